@@ -1,0 +1,43 @@
+"""Score structured extraction field by field, under rules that you declare and can audit."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from evalregles.base.problems import EvalreglesError
+from evalregles.steps.api import Normaliser, Quantity, Reader, Record, Similarity, Source, hookimpl
+
+if TYPE_CHECKING:
+    from evalregles.commands.audit import audit
+    from evalregles.commands.compare import compare
+    from evalregles.commands.evaluate import evaluate
+    from evalregles.commands.explain import explain
+    from evalregles.commands.init import init
+    from evalregles.commands.lock import lock
+    from evalregles.commands.plugins import plugins
+
+__version__ = "0.1.0"
+__all__ = [
+    "EvalreglesError",
+    "Normaliser",
+    "Quantity",
+    "Reader",
+    "Record",
+    "Similarity",
+    "Source",
+    "audit",
+    "compare",
+    "evaluate",
+    "explain",
+    "hookimpl",
+    "init",
+    "lock",
+    "plugins",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # Commands load on first use, so that importing a plugin stays cheap.
+        if name not in __all__:
+            raise AttributeError(f"module 'evalregles' has no attribute {name!r}")
+        return getattr(import_module(f"evalregles.commands.{name}"), name)

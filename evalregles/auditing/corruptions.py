@@ -1,0 +1,76 @@
+"""The mistakes that extractors make, applied to a right value."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from evalregles.base import jsonio
+from evalregles.base.language import say
+
+PLACES = 32  # of a long value, the first and last few are probed
+
+DAY_MONTH, DAY_YEAR = say("day and month swapped"), say("day and year swapped")
+MINUS, DECIMAL = say("minus sign dropped"), say("decimal mark moved")
+DIGIT, SWAP = say("digit changed"), say("two digits swapped")
+LETTER, WORD = say("letter changed"), say("word dropped")
+DROPPED, REPEATED, FLIPPED = say("item dropped"), say("item repeated"), say("boolean flipped")
+
+
+def corruptions(value: Any) -> Iterator[tuple[str, Any]]:
+    """Each mistake's name, and what it makes of a scalar or of a list."""
+    if isinstance(value, list):
+        for index in _spread(list(range(len(value))), 4):
+            yield DROPPED, value[:index] + value[index + 1 :]
+            yield REPEATED, value[: index + 1] + value[index:]
+    elif isinstance(value, bool):
+        yield FLIPPED, not value
+    elif isinstance(value, str):
+        yield from _digits(value)
+        yield from _words(value)
+    else:
+        for name, text in _digits(jsonio.show(value)):
+            if re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d\d?)?", text):
+                yield name, jsonio.loads(text)
+
+
+def _digits(text: str) -> Iterator[tuple[str, str]]:
+    if date := re.search(r"(?<![\d.])(\d\d)(\d\d)([-/.])(\d\d?)\3(\d\d?)(?![\d.])", text):
+        century, year, mark, month, day = date.groups()
+        yield DAY_YEAR, _put(text, date, mark.join([century + day.zfill(2), month, year]))
+        yield DAY_MONTH, _put(text, date, mark.join([century + year, day, month]))
+    elif date := re.search(r"(?<![\d./-])(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?![\d./-])", text):
+        day, mark, month, year = date.groups()
+        if int(day) != int(month):
+            yield DAY_MONTH, _put(text, date, mark.join([month, day, year]))
+    if re.search("[1-9]", text):  # zero has no sign and no scale
+        if minus := re.match(r"(\s*(?:[^\w\s-]\s*)?)[-−–](?=\s*\D{0,4}\d)", text):
+            yield MINUS, _put(text, minus, minus[1])
+        number = re.fullmatch(r"(\D*\d[\d\s]*)([.,])(\d)(\d*)(\D*)", text)
+        if number and len(number[4]) != 2:  # three digits may be a group of thousands
+            before, mark, first, others, after = number.groups()
+            yield DECIMAL, before + first + (mark + others if others else "") + after
+    places = _spread([match.start() for match in re.finditer("[0-9]", text)], PLACES)
+    for at in places:
+        for change in (1, -1):
+            yield DIGIT, text[:at] + str((int(text[at]) + change) % 10) + text[at + 1 :]
+    for at in places:
+        if text[at + 1 : at + 2].isdecimal() and text[at] != text[at + 1]:
+            yield SWAP, text[:at] + text[at + 1] + text[at] + text[at + 2 :]
+
+
+def _words(text: str) -> Iterator[tuple[str, str]]:
+    for at in _spread([index for index, character in enumerate(text) if character.isalpha()], PLACES):
+        others = [other for other in (chr(ord(text[at]) + 1), chr(ord(text[at]) - 1)) if other.isalpha()]
+        for other in others[:1]:
+            yield LETTER, text[:at] + other + text[at + 1 :]
+    words = text.split()
+    for index in _spread(list(range(len(words))), PLACES // 4) if len(words) > 1 else ():
+        yield WORD, " ".join(words[:index] + words[index + 1 :])
+
+
+def _put(text: str, match: re.Match[str], new: str) -> str:
+    return text[: match.start()] + new + text[match.end() :]
+
+
+def _spread(places: list[int], limit: int) -> list[int]:
+    return places if len(places) <= limit else places[: limit // 2] + places[-limit // 2 :]

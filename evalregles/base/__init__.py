@@ -1,0 +1,1 @@
+"""What every stage needs: problems, limits, JSON, schemas and wording."""

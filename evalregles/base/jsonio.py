@@ -1,0 +1,96 @@
+"""JSON in and out. msgspec does the work; `json` takes what it refuses: NaN and lone surrogates."""
+
+import json
+import math
+from functools import cache
+from typing import Any
+
+import msgspec
+
+
+class Opaque:
+    """A value that JSON has no type for. It is written as its `str`."""
+
+    __slots__ = ()
+
+
+def loads(data: bytes | str) -> Any:
+    """Raises ValueError or RecursionError."""
+    try:
+        return msgspec.json.decode(data)
+    except (msgspec.DecodeError, UnicodeError):
+        text = data if isinstance(data, str) else data.decode("utf-8-sig")
+        return lenient_decoder().decode(text)
+
+
+@cache
+def lenient_decoder() -> json.JSONDecoder:
+    """NaN is null, as pandas means it. A number that no float can hold stays text."""
+    return json.JSONDecoder(parse_constant=_constant, parse_float=_float)
+
+
+def why_not_json(error: ValueError) -> str:
+    """The cause, without quoting the data."""
+    if isinstance(error, json.JSONDecodeError):
+        where = f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
+        cause = "more follows the record" if error.msg == "Extra data" else error.msg.removesuffix(" at")
+        return f"not valid JSON: {cause[0].lower()}{cause[1:]} ({where})"
+    if isinstance(error, UnicodeDecodeError):
+        return f"not valid {error.encoding} (byte {error.start + 1})"
+    return "not valid JSON: a number has too many digits"
+
+
+def dumps(value: object) -> bytes:
+    try:
+        return _encode(value)
+    except UnicodeEncodeError:
+        return json.dumps(to_builtins(value), separators=(",", ":")).encode()
+
+
+def to_builtins(value: object) -> Any:
+    return msgspec.to_builtins(value, enc_hook=_plain)
+
+
+def canonical(value: object) -> str:
+    """The same text for the same JSON, whatever the order of its keys."""
+    return json.dumps(value, sort_keys=True, default=str)
+
+
+def show(value: object) -> str:
+    """A value on one line, as a person would write it in JSON."""
+    return _show(value)
+
+
+def may_hold_booleans(text: bytes) -> bool:
+    return b"true" in text or b"false" in text
+
+
+def _constant(name: str) -> str | None:
+    return None if name == "NaN" else name
+
+
+def _float(text: str) -> float | str:
+    number = float(text)
+    return number if math.isfinite(number) else text
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, str):
+        return str.__str__(value)[:]
+    if isinstance(value, Opaque):
+        return str(value)
+    if hasattr(value, "model_dump"):  # pydantic
+        return value.model_dump()
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas
+        return None
+    if hasattr(value, "tolist"):  # numpy
+        return value.tolist()
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    if hasattr(value, "items"):
+        return dict(value.items())
+    raise TypeError(f"a {type(value).__name__} has no JSON form")
+
+
+_encode = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number").encode
+_show = json.JSONEncoder(ensure_ascii=False, default=to_builtins).encode

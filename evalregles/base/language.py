@@ -1,0 +1,76 @@
+"""Wording. The English template is the key of `french.toml`, the one catalogue.
+
+In a template, `{n:error|errors}` gives "3 errors", `{n:~is|are}` the word alone,
+`{x:%}` a percentage, `{x:+}` signed points, and `{x:2}` two decimals.
+"""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+from evalregles.base.problems import EvalreglesError
+
+LANGUAGES = ("en", "fr")
+
+
+class Message(str):
+    """English text that remembers its template, so that a renderer can say it in French."""
+
+    template: str
+    values: dict[str, Any]
+
+
+class Language(Formatter):
+    def __init__(self, code: str = "en") -> None:
+        if code not in LANGUAGES:
+            raise EvalreglesError(f'There are no reports in "{code}". Choose en or fr.')
+        self.code = code
+        self.french = code == "fr"
+
+    def __call__(self, template: str, /, **values: Any) -> str:
+        return self.format(self.look_up(template), **values)
+
+    def look_up(self, text: str) -> str:
+        return catalogue().get(text, text) if self.french else text
+
+    def translate(self, text: str) -> str:
+        return self(text.template, **text.values) if isinstance(text, Message) else text
+
+    def number(self, value: float | None, decimals: int = 0, sign: str = "") -> str:
+        if value is None:
+            return "–"
+        text = f"{value:{sign},.{decimals}f}"
+        return text.replace(",", "\u202f").replace(".", ",") if self.french else text
+
+    def percent(self, ratio: float | None) -> str:
+        if ratio is None:
+            return "–"
+        # Only a perfect score may read 100%, and only a null one 0%.
+        shown = min(max(ratio, 0.001), 0.999) if 0 < ratio < 1 else ratio
+        return self.number(100 * shown, 0 if shown in (0, 1) else 1) + (" %" if self.french else "%")
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if "|" in format_spec:
+            one, many = format_spec.removeprefix("~").split("|")
+            word = one if value == 1 or (self.french and value == 0) else many
+            return word if format_spec.startswith("~") else f"{self.number(value)} {word}"
+        if format_spec == "%":
+            return self.percent(value)
+        if format_spec == "+":
+            return self.number(None if value is None else 100 * value, 1, "+")
+        if format_spec or type(value) is int:
+            return self.number(value, int(format_spec or 0))
+        return self.translate(value) if isinstance(value, str) else str(value)
+
+
+def say(template: str, /, **values: Any) -> Message:
+    message = Message(Language()(template, **values))
+    message.template, message.values = template, values
+    return message
+
+
+@cache
+def catalogue() -> dict[str, str]:
+    return tomllib.loads(Path(__file__).with_name("french.toml").read_text("utf-8"))

@@ -1,0 +1,27 @@
+"""Places in documents and in rules files, written for people."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Key = str | int
+KeyPath = tuple[Key, ...]
+
+
+def key_path(parts: Iterable[Key]) -> str:
+    """`types.cv.fields."dc.title".normalise[0]`"""
+    return "".join(f"[{part}]" if isinstance(part, int) else "." + _toml_key(part) for part in parts)[1:]
+
+
+def inline_toml(value: Any) -> str:
+    if isinstance(value, Mapping):
+        pairs = ", ".join(f"{_toml_key(key)} = {inline_toml(item)}" for key, item in value.items())
+        return f"{{ {pairs} }}" if pairs else "{}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(inline_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _toml_key(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else json.dumps(key, ensure_ascii=False)

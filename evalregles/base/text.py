@@ -1,0 +1,57 @@
+"""Bytes to text, and files written whole or not at all."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from evalregles.base.problems import EvalreglesError
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+
+
+def encoding_of(sample: bytes) -> str:
+    # chardet calls a UTF-8 file with one damaged byte cp1252, which would garble every other
+    # record in silence. So it is asked only about text that is not mostly UTF-8.
+    text = sample.decode("utf-8", "replace")
+    damaged = text.count("\ufffd")
+    sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
+    if sound >= damaged and b"\0" not in sample[:4]:
+        return "utf-8-sig"
+    import chardet
+
+    return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8-sig"
+
+
+def read_text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+        return data.decode(encoding_of(data))
+    except OSError as error:
+        raise EvalreglesError(f"{path}: {error.strerror}. Check the path.") from error
+    except UnicodeError as error:
+        raise EvalreglesError(f"{path}: not readable as text ({error}). Save it as UTF-8.") from error
+
+
+def shared_start(first: str, second: str) -> int:
+    """How many characters two texts open with in common."""
+    return len(os.path.commonprefix([first, second]))  # noqa: RUF071
+
+
+def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+            with path.open("wb") as file:
+                file.writelines(chunks)
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        try:
+            with draft.open("wb") as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                file.writelines(chunks)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise EvalreglesError(f"{path}: cannot be written: {error.strerror}.") from error

@@ -1,0 +1,93 @@
+"""The options that commands share, and the group that lets scoring go without a command name."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from evalregles.base.language import LANGUAGES
+from evalregles.cli.console import exit_codes
+
+FORMATS = ("text", "json", "csv", "markdown", "junit", "html")
+DEFAULT_COMMAND = "score"
+PATH = click.Path(readable=False)
+
+Decorator = Callable[[Any], Any]
+
+rules_option = click.option(
+    "--regles", "rules", type=PATH, metavar="FILE", help="The rules file, looked for here and in regles/."
+)
+plain_format = click.option("--format", "format_name", type=click.Choice(FORMATS[:2]), default="text")
+
+
+def report_options(command: Any) -> Any:
+    options: list[Decorator] = [
+        rules_option,
+        click.option(
+            "--format",
+            "format_name",
+            type=click.Choice(FORMATS),
+            default="text",
+            help="What goes to standard output.",
+        ),
+        click.option(
+            "--report",
+            "reports",
+            type=PATH,
+            multiple=True,
+            metavar="FILE",
+            help="Also write a .html, .json, .csv, .md, .xml or .txt file. Repeatable.",
+        ),
+        click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The report's language."),
+        click.option("--redact", is_flag=True, help="Leave the documents' values out of every report."),
+        click.option("--locked", is_flag=True, help="Stop if the rules have drifted from their lock."),
+        click.option(
+            "--jobs",
+            type=click.IntRange(1, 256),
+            metavar="N",
+            help="Processes to use. By default, as many as pay.",
+        ),
+        click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+class Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in ("--help", "-h", "--version"):
+            position = self._first_argument(args)
+            if position is not None and args[position] in self.commands:
+                args = [args[position], *args[:position], *args[position + 1 :]]
+            else:
+                args = [DEFAULT_COMMAND, *args]
+        return super().parse_args(ctx, args)
+
+    def _first_argument(self, args: list[str]) -> int | None:
+        options = (option for command in self.commands.values() for option in command.params)
+        with_value = {
+            name for o in options if isinstance(o, click.Option) and not o.is_flag for name in o.opts
+        }
+        return next(
+            (
+                n
+                for n, arg in enumerate(args)
+                if not arg.startswith("-") and (not n or args[n - 1] not in with_value)
+            ),
+            None,
+        )
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        """Help and completion show the options of scoring as the program's own."""
+        scoring = [
+            option for option in self.commands[DEFAULT_COMMAND].params if isinstance(option, click.Option)
+        ]
+        return [*scoring, *super().get_params(ctx)]
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return ["[COMMAND]", "[OPTIONS]", "[GOLD [PREDICTIONS]...]"]
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with exit_codes():
+            return super().invoke(ctx)

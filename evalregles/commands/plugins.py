@@ -1,0 +1,45 @@
+"""List what is installed."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from evalregles.steps.api import Normaliser, Reader
+from evalregles.steps.chain import option_names
+from evalregles.steps.registry import Installed, registry
+
+
+class Plugin(Struct):
+    kind: str
+    name: str
+    summary: str
+    package: str
+    version: str
+    options: list[str] = []
+    example_options: dict[str, Any] = {}
+    equal: list[list[Any]] = []
+    different: list[list[Any]] = []
+    extensions: list[str] = []
+
+
+def plugins() -> list[Plugin]:
+    """Every step, similarity and reader, with the package that supplies it."""
+    kinds: dict[str, dict[str, Any]] = {
+        "step": registry().normalisers,
+        "similarity": registry().similarities,
+        "reader": registry().readers,
+    }
+    return [
+        _describe(kind, installed) for kind, found in kinds.items() for _, installed in sorted(found.items())
+    ]
+
+
+def _describe(kind: str, installed: Installed[Any]) -> Plugin:
+    plugin = installed.plugin
+    found = Plugin(kind, plugin.name, plugin.summary, installed.package.name, installed.package.version)
+    if isinstance(plugin, Normaliser):
+        found.options, found.example_options = option_names(plugin), dict(plugin.example_options or {})
+        found.equal, found.different = list(map(list, plugin.equal)), list(map(list, plugin.different))
+    elif isinstance(plugin, Reader):
+        found.extensions = list(plugin.extensions)
+    return found

@@ -1,0 +1,1 @@
+"""One expected value against one predicted value. Everything here is pure."""

@@ -1,0 +1,142 @@
+"""A table cell has no type: it is read as the type of the value that it faces."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+from evalregles.base import jsonio
+from evalregles.base.validation import Schema
+from evalregles.rules.model import Rule
+
+BOOLEANS = {"true": True, "false": False, "vrai": True, "faux": False}
+OTHER_MARK = {".": ",", ",": "."}
+LONGEST_LITERAL = 100_000
+
+
+class DecimalMarks:
+    """The marks that a file's cells can only mean as decimal: `12,5`, but not `1,250`."""
+
+    def __init__(self) -> None:
+        self.seen: set[str] = set()
+        self._telling = re.compile(
+            r"-?(?:0|[1-9][\d \xa0\u202f]*)([.,])(?:\d\d?|\d{4,})|-?0([.,])\d+"
+        ).fullmatch
+
+    def watch(self, cells: Iterable[Any]) -> None:
+        for cell in cells:
+            if type(cell) is str and (match := self._telling(cell)):
+                self.seen.add(match[1] or match[2])
+
+    def likeliest(self, usual: str) -> str:
+        return min(self.seen) if len(self.seen) == 1 else usual
+
+
+def face(
+    expected: dict[str, Any], predicted: dict[str, Any], marks: tuple[str | None, str | None], rule: Rule
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Both records with their cells typed. A side whose mark is None has types of its own."""
+    gold_mark, predicted_mark = marks
+    expected, predicted = dict(expected), dict(predicted)
+    for key in expected.keys() | predicted.keys():
+        wanted, given = expected.get(key), predicted.get(key)
+        field = rule.fields.get(key, rule)
+        if gold_mark and predicted_mark:
+            wanted, given = _both(wanted, given, gold_mark, predicted_mark, field)
+        elif gold_mark:
+            wanted = _typed(wanted, given, gold_mark, field)
+        elif predicted_mark:
+            given = _typed(given, wanted, predicted_mark, field)
+        if key in expected:
+            expected[key] = wanted
+        if key in predicted:
+            predicted[key] = given
+    return expected, predicted
+
+
+def as_schema_wants(row: dict[str, Any], mark: str, schema: Schema) -> dict[str, Any]:
+    """The row with each cell that the schema refuses read another way, if it can be."""
+    row = dict(row)
+    readings: list[Callable[[str], Any]] = [lambda cell: number(cell, mark), boolean, container]
+    for key in schema.doubtful_keys(row):
+        cell = row[key]
+        if cell is None:
+            del row[key]
+        elif type(cell) is not str:
+            row[key] = jsonio.show(cell)
+        else:
+            row[key] = next((found for read in readings if (found := read(cell)) is not None), cell)
+    return row
+
+
+def _typed(cell: Any, facing: Any, mark: str, rule: Rule) -> Any:
+    if type(cell) is not str:  # null, or a spreadsheet's own number or boolean
+        return jsonio.show(cell) if type(facing) is str and cell is not None else cell
+    if "$any" in cell and type(found := container(cell)) is dict:
+        return found
+    if type(facing) is dict and type(alternatives := facing.get("$any")) is list and alternatives:
+        readings = [_typed(cell, alternative, mark, rule) for alternative in alternatives]
+        return next((mine for mine, theirs in zip(readings, alternatives) if mine == theirs), readings[0])
+    if type(facing) is str and not rule.split:
+        return cell
+    if type(facing) is bool:
+        found = boolean(cell)
+    else:
+        found = number(cell, mark) if type(facing) in (int, float) else container(cell)
+    return found if found is not None else cell if cell.strip() else None
+
+
+def _both(wanted: Any, given: Any, gold_mark: str, predicted_mark: str, rule: Rule) -> tuple[Any, Any]:
+    wanted, given = _typed(wanted, None, gold_mark, rule), _typed(given, None, predicted_mark, rule)
+    if type(wanted) is not str:
+        return wanted, _typed(given, wanted, predicted_mark, rule) if type(given) is str else given
+    if type(given) is not str:
+        return _typed(wanted, given, gold_mark, rule), given
+    numbers = number(wanted, gold_mark), number(given, predicted_mark)
+    if None in numbers:
+        return wanted, given
+    if rule.tolerance:
+        return numbers
+    return wanted, wanted if wanted.replace(gold_mark, "\0") == given.replace(predicted_mark, "\0") else given
+
+
+def number(cell: str, mark: str) -> int | float | None:
+    """`01000` is a code, and stays text."""
+    match = _number_pattern(mark)(cell.strip().replace("−", "-")) if len(cell) < 400 else None
+    if match is None:
+        return None
+    digits = re.sub(r"[^-\d]", "", match[1]) + (match[2] or "").replace(mark, ".") + (match[3] or "")
+    found = jsonio.loads(digits)
+    return None if isinstance(found, str) else found
+
+
+def boolean(cell: str) -> bool | None:
+    return BOOLEANS.get(cell.strip().lower())
+
+
+def container(cell: str) -> Any:
+    """A list or an object, as JSON or as pandas writes one."""
+    if not cell.lstrip().startswith(("[", "{")):
+        return None
+    try:
+        return jsonio.loads(cell)
+    except RecursionError:
+        return None
+    except ValueError:
+        if len(cell) > LONGEST_LITERAL:
+            return None
+    import ast
+    import warnings
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            found = ast.literal_eval(cell.strip())
+        return jsonio.loads(jsonio.dumps(found)) if type(found) in (list, dict) else None
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return None
+
+
+@cache
+def _number_pattern(mark: str) -> Callable[[str], re.Match[str] | None]:
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{OTHER_MARK[mark]} \xa0\u202f'’][0-9]{{3}})+"
+    return re.compile(rf"([-+]?(?:0|[1-9][0-9]*|{grouped}))([{mark}][0-9]+)?([eE][-+][0-9]+)?").fullmatch

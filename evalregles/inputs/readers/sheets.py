@@ -1,0 +1,80 @@
+"""Spreadsheets."""
+
+import datetime
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from python_calamine import CalamineWorkbook
+
+from evalregles.base import limits
+from evalregles.base.language import say
+from evalregles.base.problems import EvalreglesError, did_you_mean, some
+from evalregles.inputs.readers.tables import TITLE_ROWS, find_header, records
+from evalregles.steps.api import Record, Source
+
+EXACT_INTEGERS = 2**53
+
+
+def read_sheet(source: Source) -> Iterator[Record]:
+    _check_size(source)
+    workbook = CalamineWorkbook.from_filelike(source.binary())
+    sheet = _chosen_sheet(workbook, source)
+    rows = sheet.iter_rows(preserve_errors=True) if sheet.start else ()
+    return records(enumerate((list(map(_cell, row)) for row in rows), 1), source)
+
+
+def _chosen_sheet(workbook: CalamineWorkbook, source: Source) -> Any:
+    names, wanted = workbook.sheet_names, source.settings.get("sheet")
+    if wanted is not None:
+        name = names[wanted - 1] if isinstance(wanted, int) and wanted <= len(names) else str(wanted)
+        if name not in names:
+            raise EvalreglesError(
+                f'{source.name}: no sheet "{name}", only {some(names)}.{did_you_mean(name, names)}'
+            )
+        return workbook.get_sheet_by_name(name)
+    if len(names) == 1:
+        return workbook.get_sheet_by_index(0)
+    tables = [
+        sheet
+        for sheet in map(workbook.get_sheet_by_name, names)
+        if find_header(sheet.to_python(nrows=TITLE_ROWS), source.id_column) is not None
+    ]
+    if len(tables) > 1:
+        raise EvalreglesError(
+            f"{source.name}: the sheets {some(sheet.name for sheet in tables)} all hold a table. "
+            "Name one in `sheet`."
+        )
+    sheet = tables[0] if tables else workbook.get_sheet_by_index(0)
+    source.warnings.append(
+        say('{file}: only the sheet "{name}" was read.', file=source.name, name=sheet.name)
+    )
+    return sheet
+
+
+def _cell(value: Any) -> Any:
+    if type(value) is float:
+        return int(value) if value.is_integer() and abs(value) <= EXACT_INTEGERS else value
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat().removesuffix("T00:00:00")
+    return value if isinstance(value, str | int) else str(value)
+
+
+def _check_size(source: Source) -> None:
+    """The library holds a whole sheet in memory, empty cells included."""
+    with zipfile.ZipFile(source.binary()) as archive:
+        parts = archive.infolist()
+        if limits.expands_too_much(sum(p.compress_size for p in parts), sum(p.file_size for p in parts)):
+            raise EvalreglesError(f"{source.name}: {limits.TOO_EXPANDED}.")
+        for part in (part for part in parts if "worksheets/" in part.filename):
+            with archive.open(part) as file:
+                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', file.read(4096))
+            if corner:
+                width = sum((letter - 64) * 26**power for power, letter in enumerate(corner[1][::-1]))
+                if width * int(corner[2]) > limits.SHEET_CELLS:
+                    raise EvalreglesError(
+                        f"{source.name}: a sheet reaches the cell "
+                        f"{(corner[1] + corner[2]).decode()}, past the "
+                        f"limit of {limits.SHEET_CELLS:,} cells. Delete the stray rows and columns."
+                    )

@@ -1,0 +1,123 @@
+"""Tables: finding the header, and turning the rows under it into records."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from evalregles.base import limits
+from evalregles.base.language import say
+from evalregles.base.problems import EvalreglesError, some
+from evalregles.steps.api import Record, Source
+
+DELIMITERS = ",;\t|"
+TITLE_ROWS = 50  # how far down the header may be
+
+Rows = Iterable[tuple[int, Sequence[Any]]]
+
+
+def read_csv(source: Source) -> Iterator[Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
+    text = source.text()
+    lines = iter(lambda: text.readline(limits.RECORD_BYTES + 1), "")
+    head = list(islice(lines, TITLE_ROWS))
+    announced = re.fullmatch(r'"?sep=(.)"?\n', head[0]) if head else None
+    if announced:
+        head[0] = "\n"
+    delimiter = source.settings.get("delimiter") or (announced[1] if announced else None)
+    delimiter = delimiter or max(DELIMITERS, key=lambda mark: _fit(head, mark, source.id_column))
+    source.decimal = "," if delimiter == ";" else "."
+    header = _header(list(csv.reader(head, delimiter=delimiter)), source.id_column)[1]
+    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+    rows = csv.reader(chain(head, lines), delimiter=delimiter, strict=True, skipinitialspace=spaced)
+    return records(_numbered(rows, source.name), source)
+
+
+def _fit(lines: list[str], delimiter: str, id_column: str | None) -> tuple[bool, int]:
+    rows = list(csv.reader(lines, delimiter=delimiter))
+    position, header = _header(rows, id_column)
+    return position is not None, len(header) or max(map(len, rows), default=0)
+
+
+def _numbered(rows: Iterator[list[str]], name: str) -> Rows:
+    number = 0
+    try:
+        for number, row in enumerate(rows, 1):
+            yield number, row
+    except csv.Error as error:
+        cause = limits.TOO_LONG if "limit" in str(error) else f"a quote is unclosed or misplaced ({error})"
+        raise EvalreglesError(
+            f"{name}, row {number + 1}: {cause}. The rows after it cannot be told apart."
+        ) from error
+
+
+def find_header(rows: Sequence[Sequence[Any]], id_column: str | None) -> int | None:
+    """The row that holds the id column. With no id, the first of the fullest rows."""
+    if id_column is None:
+        widths = [sum(not _is_blank(cell) for cell in row) for row in rows]
+        return widths.index(max(widths)) if any(widths) else None
+    holders = [n for n, row in enumerate(rows) if id_column.casefold() in (_name(c).casefold() for c in row)]
+    return holders[0] if holders else None
+
+
+def _header(rows: Sequence[Sequence[Any]], id_column: str | None) -> tuple[int | None, Sequence[Any]]:
+    position = find_header(rows, id_column)
+    return position, () if position is None else rows[position]
+
+
+def records(numbered: Rows, source: Source) -> Iterator[Record]:
+    rows = iter(numbered)
+    head = list(islice(rows, TITLE_ROWS))
+    cells = [row for _, row in head]
+    position, header = _header(cells, source.id_column)
+    if position is None and (fullest := _header(cells, None)[1]):
+        raise EvalreglesError(
+            f'{source.name}: no row has a column "{source.id_column}". The likeliest header is '
+            f'{some(map(_name, fullest))}. Name the column in `id`, or set `join = "position"`.'
+        )
+    names = _column_names(header, source)
+    unnamed, is_regular, short = False, True, None
+    for number, row in chain(head[(position or 0) + 1 :], rows):
+        if all(map(_is_blank, row)) or row == header:
+            continue
+        if short:
+            yield short
+        record = Record(f"row {number}", {n: None if c == "" else c for n, c in zip(names, row)})
+        unnamed = not _is_blank(record.data.pop("", None)) or unnamed
+        if not all(map(_is_blank, row[len(names) :])):
+            record.problem = f"the row has more cells than the header's {len(names)}: a cell lacks its quotes"
+        # Empty cells at the end are often left out, but a last row that alone lacks some was cut.
+        missing = names[len(row) :]
+        record.data |= {name: None for name in missing if name}
+        short = record if any(missing) and is_regular and number > head[position or 0][0] + 1 else None
+        is_regular = is_regular and not any(missing)
+        if not short:
+            yield record
+    if short:
+        yield Record(short.where, problem="the last row has too few cells: the file seems cut short")
+    if unnamed:
+        source.warnings.append(say("{file}: a column has no name, and was left unread.", file=source.name))
+
+
+def _column_names(header: Sequence[Any], source: Source) -> list[str]:
+    names = list(map(_name, header))
+    type_column = source.settings.get("type", "type")
+    for wanted in (source.id_column, type_column):
+        if isinstance(wanted, str) and wanted not in names:
+            names = [wanted if name.casefold() == wanted.casefold() else name for name in names]
+    seen: set[str] = set()
+    for name in filter(None, names):
+        if name in seen:
+            raise EvalreglesError(f'{source.name}: two columns are named "{name}". Rename one.')
+        seen.add(name)
+    return names
+
+
+def _name(cell: object) -> str:
+    return "" if cell is None else unicodedata.normalize("NFC", str(cell)).strip().strip("\ufeff\u200b")
+
+
+def _is_blank(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())

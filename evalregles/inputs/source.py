@@ -1,0 +1,99 @@
+"""A file as readers see it: seekable, uncompressed, and decoded on demand."""
+
+import io
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from functools import cached_property, partial
+from pathlib import Path
+from typing import IO, Any
+
+from evalregles.base import limits
+from evalregles.base.language import say
+from evalregles.base.problems import EvalreglesError
+from evalregles.base.text import encoding_of
+
+BLOCK = 2**18
+STANDARD_INPUT = "-"
+
+
+def scratch_file(files: ExitStack) -> IO[bytes]:
+    """Has no name, so that documents are never left on disk."""
+    from tempfile import SpooledTemporaryFile
+
+    return files.enter_context(SpooledTemporaryFile(4 * 2**20))
+
+
+class FileSource:
+    def __init__(
+        self, name: str, settings: Mapping[str, Any], id_column: str | None, files: ExitStack
+    ) -> None:
+        self.name = "standard input" if name == STANDARD_INPUT else name
+        self.settings, self.id_column, self._files = settings, id_column, files
+        self.decimal = "."
+        self.warnings: list[str] = []
+        self._file: IO[bytes] = sys.stdin.buffer if name == STANDARD_INPUT else self._open(Path(name))
+        # Other processes can open a plain file themselves, but not /dev/stdin or a pipe.
+        plain = name != STANDARD_INPUT and Path(name).is_file() and not name.startswith(("/dev/", "/proc/"))
+        self.on_disk = self._file if plain else None
+        if not plain:
+            self._file = self._copy(iter(partial(self._file.read, BLOCK), b""))
+        if self.binary().read(2) == b"\x1f\x8b":
+            self._file = self._copy(self._expanded())
+
+    def binary(self) -> IO[bytes]:
+        self._file.seek(0)
+        return self._file
+
+    def text(self) -> IO[str]:
+        encoding = self.encoding
+        # The wrapper closes the file with it, so it must live as long.
+        return self._files.enter_context(io.TextIOWrapper(self.binary(), encoding))
+
+    def utf8(self) -> IO[bytes]:
+        """The file itself when it is UTF-8 with line feeds, else a copy that is."""
+        head = self.binary().read(BLOCK)
+        if self.encoding in ("utf-8", "utf-8-sig") and (b"\n" in head or b"\r" not in head):
+            return self.binary()
+        return self._copy(map(str.encode, iter(partial(self.text().read, BLOCK), "")))
+
+    @cached_property
+    def encoding(self) -> str:
+        if "encoding" in self.settings:
+            from codecs import lookup
+
+            name = lookup(self.settings["encoding"]).name
+            return "utf-8-sig" if name == "utf-8" else name
+        # ASCII says nothing, so the sample is the first stretch that is not.
+        file = self.binary()
+        sample = file.read(BLOCK)
+        while sample.isascii() and b"\0" not in sample[:4] and (block := file.read(BLOCK)):
+            sample = block
+        encoding = encoding_of(sample + file.readline(BLOCK))
+        if "1252" in encoding:
+            template = (
+                "{file} is not UTF-8, and was read as Windows-1252. If it is something else, set `encoding`."
+            )
+            self.warnings.append(say(template, file=self.name))
+        return encoding
+
+    def _open(self, path: Path) -> IO[bytes]:
+        return self._files.enter_context(path.open("rb"))
+
+    def _expanded(self) -> Iterator[bytes]:
+        from gzip import GzipFile
+
+        packed, size = self.binary(), 0
+        with GzipFile(fileobj=packed) as file:
+            while block := file.read(BLOCK):
+                size += len(block)
+                if limits.expands_too_much(packed.tell(), size):
+                    raise EvalreglesError(f"{self.name}: {limits.TOO_EXPANDED}.")
+                yield block
+
+    def _copy(self, blocks: Iterator[bytes]) -> IO[bytes]:
+        copy = scratch_file(self._files)
+        for block in blocks:
+            copy.write(block)
+        copy.seek(0)
+        return copy

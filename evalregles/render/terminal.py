@@ -1,0 +1,123 @@
+"""An outline as text: coloured on a terminal, plain elsewhere."""
+
+import textwrap
+from collections.abc import Iterator
+from unicodedata import combining, east_asian_width
+
+from evalregles.render.outline import Bar, Block, Cell, Code, Outline, Row, Table, Text, visible
+
+STYLES = {"good": "32", "weak": "33", "bad": "1;31", "quiet": "2", "title": "1"}
+BAR_WIDTH = 12
+LINE_WIDTH = 110
+INDENT = "  "
+
+
+def render(outline: Outline, colour: bool) -> Iterator[str]:
+    writer = Writer(colour)
+    yield from writer.paragraph(outline.headline, "", "title")
+    for text in outline.summary:
+        yield from writer.paragraph(text, "")
+    for section in outline.sections:
+        if section.blocks:
+            yield "\n" + writer.styled(visible(section.title), "title")
+            yield from writer.blocks(section.blocks)
+    if outline.footer:
+        yield "\n" + writer.styled(outline.footer, "quiet")
+
+
+class Writer:
+    def __init__(self, colour: bool) -> None:
+        self.colour, self.width = colour, LINE_WIDTH
+        if colour:
+            from shutil import get_terminal_size
+
+            self.width = max(60, min(get_terminal_size().columns, 140))
+
+    def styled(self, text: str, tone: str) -> str:
+        return f"\x1b[{STYLES[tone]}m{text}\x1b[0m" if self.colour and tone and text.strip() else text
+
+    def paragraph(self, text: Text, indent: str, tone: str = "") -> Iterator[str]:
+        # Piped text keeps each sentence on one line, for grep.
+        words = visible(text.text)
+        lines = (
+            textwrap.wrap(words, self.width - len(indent), break_on_hyphens=False) if self.colour else [words]
+        )
+        return (indent + self.styled(line, text.tone or tone) for line in lines)
+
+    def blocks(self, blocks: list[Block]) -> Iterator[str]:
+        previous = None
+        for block in blocks:
+            if isinstance(block, Table | Text | Code):
+                if previous is Table or (
+                    previous is not None and isinstance(block, Table) and previous is not Text
+                ):
+                    yield ""
+                previous = type(block)
+            if isinstance(block, Text):
+                yield from self.paragraph(block, INDENT)
+            elif isinstance(block, Code):
+                yield from (2 * INDENT + visible(line) for line in block.text.split("\n"))
+            elif isinstance(block, Table):
+                yield from self.table(block)
+
+    def table(self, table: Table) -> Iterator[str]:
+        rows = [[Cell(header, "quiet") for header in table.headers]]
+        for row in table.rows:
+            rows.append(self._cells(row))
+            # The paths of a field that is always right would say nothing.
+            rows += [self._cells(inner, INDENT) for inner in row.inside] if row.link else []
+        widths = [max(_width(row[n].text) for row in rows) for n in range(len(table.headers))]
+        self._fit(widths, table.align)
+        for cells in rows:
+            columns = [
+                (_wrap(cell.text, width), cell.tone, width, align)
+                for cell, width, align in zip(cells, widths, table.align)
+                if width
+            ]
+            for number in range(max(len(lines) for lines, *_ in columns)):
+                parts = (
+                    self._padded("".join(lines[number : number + 1]), tone, width, align)
+                    for lines, tone, width, align in columns
+                )
+                yield (INDENT + "  ".join(parts)).rstrip()
+
+    def _cells(self, row: Row, indent: str = "") -> list[Cell]:
+        cells = [cell if isinstance(cell, Cell) else Cell(cell) for cell in row.cells]
+        texts = [_bar(cell.bar) * self.colour if cell.bar else visible(cell.text) for cell in cells]
+        return [
+            Cell((indent if n == 0 else "") + text, cell.tone)
+            for n, (cell, text) in enumerate(zip(cells, texts))
+        ]
+
+    def _fit(self, widths: list[int], align: str) -> None:
+        """Bars go first; then the widest column that may wrap gives way."""
+
+        def excess() -> int:
+            return sum(width + 2 for width in widths if width) - (
+                self.width if self.colour else 2 * self.width - 60
+            )
+
+        if excess() > 0 and "b" in align:
+            widths[align.index("b")] = 0
+        wrapping = [n for n, kind in enumerate(align) if kind == "w"]
+        while excess() > 0 and wrapping and widths[widest := max(wrapping, key=widths.__getitem__)] > 16:
+            widths[widest] -= min(excess(), max(1, widths[widest] // 8))
+
+    def _padded(self, text: str, tone: str, width: int, align: str) -> str:
+        padding = " " * (width - _width(text))
+        return padding + self.styled(text, tone) if align == "r" else self.styled(text, tone) + padding
+
+
+def _bar(bar: Bar) -> str:
+    start, end = int(bar.start * BAR_WIDTH + 0.5), int(bar.end * BAR_WIDTH + (0.5 if bar.start else 0))
+    return "·" * start + "█" * (end - start) + "·" * (BAR_WIDTH - max(start, end))
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    return [text] if _width(text) <= width else textwrap.wrap(text, max(1, width * len(text) // _width(text)))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

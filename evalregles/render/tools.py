@@ -1,0 +1,54 @@
+"""The outlines of `explain` and `plugins`."""
+
+from typing import Any
+
+from evalregles.base import jsonio
+from evalregles.base.paths import inline_toml
+from evalregles.render.outline import Block, Cell, Outline, Row, Section, Table, Text, pair
+
+
+def explanation(found: Any) -> Outline:
+    headline = Text("Equal", "good") if found.equal else Text(f"Different (score {found.score:.2f})", "bad")
+    sections = []
+    for trace in found.traces:
+        rows = [
+            Row(
+                [
+                    s.step or "as written",
+                    *pair(s.expected, s.predicted),
+                    Cell("not read: " * bool(s.unread) + ", ".join(s.unread), "weak"),
+                ]
+            )
+            for s in trace.stages
+        ]
+        sections.append(
+            Section(
+                f"{trace.place}: {trace.outcome}",
+                [Table(["Step", "Expected", "Predicted", ""], "wwwl", rows)],
+            )
+        )
+    settings = [Row([f"{own.key} = {own.value}", own.origin]) for own in found.settings]
+    sections.append(Section("Rule", [Table(["Setting", "From"], "wl", settings)]))
+    return Outline("", headline, [Text(note, "weak") for note in found.notes], sections, "")
+
+
+def plugin_list(plugins: list[Any]) -> Outline:
+    sections = []
+    for kind, title in (("step", "Steps"), ("similarity", "Similarities"), ("reader", "Readers")):
+        rows = [row for plugin in plugins if plugin.kind == kind for row in _plugin(plugin)]
+        blocks: list[Block] = [Table(["Name", "Package", "What it does"], "llw", rows)]
+        sections.append(Section(title, blocks))
+    packages = sorted({f"{plugin.package} {plugin.version}" for plugin in plugins})
+    return Outline("", Text("Installed: " + ", ".join(packages)), [], sections, "")
+
+
+def _plugin(plugin: Any) -> list[Row]:
+    details = [
+        "options: " + ", ".join(plugin.options) if plugin.options else "",
+        "extensions: " + ", ".join(plugin.extensions) if plugin.extensions else "",
+        f"with {inline_toml(plugin.example_options)}:" if plugin.example_options else "",
+        *(f"equal: {' and '.join(map(jsonio.show, values))}" for values in plugin.equal),
+        *(f"different: {' and '.join(map(jsonio.show, values))}" for values in plugin.different),
+    ]
+    first = Row([plugin.name, f"{plugin.package} {plugin.version}", plugin.summary])
+    return [first, *(Row(["", "", Cell(detail, "quiet")]) for detail in details if detail)]

@@ -1,0 +1,1 @@
+"""The report models, built from tallies."""

@@ -1,0 +1,96 @@
+"""Finding and parsing a rules file, and those it extends."""
+
+import glob
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from evalregles.base import jsonio, resources
+from evalregles.base.problems import EvalreglesError, did_you_mean
+from evalregles.base.text import read_text
+from evalregles.rules.model import RuleFile
+from evalregles.rules.schemas import read_schema
+
+RulesSource = str | os.PathLike[str] | Mapping[str, Any] | None
+UNNAMED = "rules"
+
+
+def locate(name: str | os.PathLike[str]) -> Path:
+    """In the current folder, then in its `regles/`. Never among the packaged examples."""
+    path = Path(name)
+    for candidate in (path, "regles" / path):
+        if os.path.exists(candidate):  # noqa: PTH110 - Path.exists raises on a name that is too long
+            return candidate
+    nearby = [file.name for folder in (path.parent, Path("regles")) for file in folder.glob("*.toml")]
+    advice = did_you_mean(path.name, nearby)
+    if not advice and path.name in (file.name for file in resources.folder("regles").iterdir()):
+        advice = f" To copy the example, run `evalregles init --example {path.stem}`."
+    raise EvalreglesError(f"{name}: no such rules file, here or in regles/.{advice}")
+
+
+def read_rule_files(source: RulesSource) -> list[RuleFile]:
+    if source is None or isinstance(source, Mapping):
+        try:
+            return _with_ancestors(UNNAMED, Path(), jsonio.loads(jsonio.dumps(source or {})), ())
+        except TypeError as error:
+            raise EvalreglesError(f"The rules must hold only what TOML can: {error}.") from error
+    return _read(locate(source), ())
+
+
+def _read(path: Path, descendants: tuple[Path, ...]) -> list[RuleFile]:
+    if path.resolve() in descendants:
+        raise EvalreglesError(f"{path}: `extends` leads back to this file. Remove one `extends`.")
+    try:
+        text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+        # A TOML date becomes its ISO text, as JSON data has it.
+        table = jsonio.to_builtins(tomllib.loads(text, parse_float=_finite))
+    except (ValueError, RecursionError) as error:
+        advice = " Use straight quotes." if any(quote in text for quote in "“”«»‘") else ""
+        if "\\" in str(error) or "hex value" in str(error):
+            advice = " Put a regex or a Windows path in single quotes: '\\d+'."
+        raise EvalreglesError(f"{path}: not valid TOML: {error}.{advice}") from error
+    return _with_ancestors(str(path), path.parent, table, (*descendants, path.resolve()))
+
+
+def _finite(text: str) -> float:
+    if not abs(number := float(text)) < float("inf"):
+        raise ValueError(f"{text} is not a finite number")
+    return number
+
+
+def _with_ancestors(
+    name: str, folder: Path, table: dict[str, Any], descendants: tuple[Path, ...]
+) -> list[RuleFile]:
+    ancestors = []
+    if isinstance(parent := table.get("extends"), str) and parent:
+        if not (folder / parent).is_file():
+            raise EvalreglesError(f'{name}: extends: no file "{parent}". The path is relative to this file.')
+        ancestors = _read(folder / parent, descendants)
+    schemas: dict[str, dict[str, Any]] = {}
+
+    def data_path(path: Any) -> Any:
+        if not isinstance(path, str) or path in ("", "-"):
+            return path
+        literal = folder / Path(path).expanduser()
+        is_pattern = not literal.exists() and any(mark in path for mark in "*?[")
+        return str(Path(glob.escape(str(folder))) / Path(path).expanduser() if is_pattern else literal)
+
+    def schema_path(path: Any) -> Any:
+        if not isinstance(path, str):
+            return path
+        schemas[str(folder / path)] = read_schema(folder / path)
+        return str(folder / path)
+
+    for side in (table.get("gold"), table.get("predictions")):
+        for key, resolve in (("path", data_path), ("schema", schema_path)):
+            if isinstance(side, dict) and key in side:
+                side[key] = _each(side[key], resolve)
+    return [*ancestors, RuleFile(name, table, schemas)]
+
+
+def _each(value: Any, change: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: change(item) for key, item in value.items()}
+    return list(map(change, value)) if isinstance(value, list) else change(value)

@@ -1,0 +1,114 @@
+"""Resolved rules: every chain built, every inherited setting filled in."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct, structs
+
+from evalregles.base.paths import KeyPath, key_path
+from evalregles.steps.chain import Builder, Step
+
+INHERITED = ("normalise", "mode", "extra", "nulls", "tolerance", "similarity", "threshold")
+OWN = ("keys", "unique", "split", "ignore", "weight", "minimum", "reason", "equal", "different", "waive")
+
+FieldPath = tuple[str, ...]
+
+
+class Origin(Struct, frozen=True):
+    """Where something is written."""
+
+    file: str
+    path: KeyPath = ()
+    extended: bool = False
+
+    def at(self, *keys: str | int) -> "Origin":
+        return Origin(self.file, (*self.path, *keys), self.extended)
+
+    def __str__(self) -> str:
+        return f"{self.file}: {key_path(self.path)}" if self.path else self.file
+
+
+class Rule(Struct, frozen=True):
+    normalise: tuple[Step, ...] = ()
+    mode: str = "set"
+    keys: list[str] | None = None
+    extra: str = "ignore"
+    unique: bool = False
+    nulls: list[Any] = []
+    split: str | None = None
+    ignore: bool = False
+    tolerance: dict[str, float] = {}
+    similarity: str | None = None
+    threshold: float | None = None
+    weight: float = 1
+    minimum: float | None = None
+    reason: str | None = None
+    equal: list[list[Any]] = []
+    different: list[list[Any]] = []
+    waive: list[str] = []
+    fields: dict[str, "Rule"] = {}
+    origins: dict[str, Origin] = {}
+
+    def handed_down(self, **changes: Any) -> "Rule":
+        """The rule of a field inside this one."""
+        origins = {key: origin for key, origin in self.origins.items() if key in INHERITED}
+        settings = {key: getattr(self, key) for key in INHERITED}
+        return Rule(**settings | changes | {"origins": origins | changes.get("origins", {})})
+
+    def field(self, name: str) -> "Rule":
+        return self.fields.get(name) or self.handed_down()
+
+    def walk(self, path: FieldPath = ()) -> Iterator[tuple[FieldPath, "Rule"]]:
+        """This rule and those declared inside it."""
+        yield path, self
+        for name, rule in sorted(self.fields.items()):
+            yield from rule.walk((*path, name))
+
+    def changed(self, path: FieldPath, **changes: Any) -> "Rule":
+        if path:
+            changes = {"fields": self.fields | {path[0]: self.field(path[0]).changed(path[1:], **changes)}}
+        return structs.replace(self, **changes)
+
+
+class Declaration(Struct, frozen=True):
+    """One table of a rules file. `type` is None for one that applies to every type."""
+
+    type: str | None
+    path: FieldPath
+    table: dict[str, Any]
+    origin: Origin
+
+
+class RuleFile(Struct, frozen=True):
+    """A file as parsed, with the schemas it names: all that a worker needs to resolve the rules again."""
+
+    name: str
+    table: dict[str, Any]
+    schemas: dict[str, dict[str, Any]] = {}
+
+
+class Rules(Struct, frozen=True):
+    files: list[RuleFile]
+    """The file given comes last, after those it extends."""
+    document: Rule
+    types: dict[str, Rule]
+    gold: dict[str, Any]
+    predictions: dict[str, Any]
+    policy: dict[str, Any]
+    declarations: list[Declaration]
+    builder: Builder
+
+    def of_type(self, name: str | None) -> Rule:
+        return self.types.get(name or "", self.document)
+
+    def declared(self, declaration: Declaration) -> Rule:
+        rule = self.of_type(declaration.type)
+        for name in declaration.path:
+            rule = rule.field(name)
+        return rule
+
+    def schema_files(self, path: str) -> dict[str, Any]:
+        return next(file.schemas[path] for file in self.files if path in file.schemas)
+
+    def all(self) -> Iterator[Rule]:
+        return (rule for root in (self.document, *self.types.values()) for _, rule in root.walk())

@@ -1,0 +1,1 @@
+"""From batches to verdicts and tallies, in one process or many."""

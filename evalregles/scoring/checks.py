@@ -1,0 +1,155 @@
+"""What the data shows about the rules: some things stop the run, others are warnings."""
+
+from collections.abc import Iterator
+
+from evalregles.base.language import say
+from evalregles.base.paths import key_path
+from evalregles.base.problems import EvalreglesError, closest, did_you_mean, some
+from evalregles.inputs.join import Join, Run
+from evalregles.rules.model import Declaration, FieldPath, Rules
+from evalregles.rules.resolve import refuse
+from evalregles.scoring.tally import ALL_RUNS, Tally, Type
+from evalregles.steps.registry import registry
+
+
+def check(rules: Rules, runs: list[Run], tally: Tally) -> None:
+    for number, run in enumerate(runs):
+        layout = run.index.stores[0].layout
+        where = key_path(layout.written(layout.values))
+        if not tally.found[number, "anything"]:
+            record = run.index.record(max(run.record_for))[1]
+            raise EvalreglesError(
+                f"{run.name}: no prediction has its values at `{where}`. One record's keys are "
+                f"{some(record if isinstance(record, dict) else ())}. Set `values` in [predictions]: "
+                "`values = []` when the record is its own values."
+            )
+        if tally.found[number, "json_text"] and not tally.found[number, "object"]:
+            raise EvalreglesError(
+                f"{run.name}: `{where}` is JSON inside a text in every record. "
+                "Set `decode = true` in [predictions]."
+            )
+    refuse(list(_keys_that_compare_nothing(rules, tally)))
+    if not tally.scored:
+        raise EvalreglesError(
+            "The gold has no field to score. Check `values` in [gold], `keys` and `ignore`."
+        )
+
+
+def types_of(tally: Tally) -> list[Type]:
+    return sorted(
+        {kind for run, kind, _, _ in tally.clusters if run == ALL_RUNS}, key=lambda kind: kind or ""
+    )
+
+
+def _keys_by_place(tally: Tally) -> dict[tuple[Type, FieldPath], set[str]]:
+    seen: dict[tuple[Type, FieldPath], set[str]] = {}
+    for kind, path, _ in tally.keys:
+        seen.setdefault((kind, path[:-1]), set()).add(path[-1])
+    return seen
+
+
+def _keys_that_compare_nothing(rules: Rules, tally: Tally) -> Iterator[str]:
+    seen, types = _keys_by_place(tally), types_of(tally)
+    for kind in types:
+        for path, rule in rules.of_type(kind).walk():
+            # A top-level key is a field of each document, so each type must have it.
+            present = set().union(*(seen.get((other, path), ()) for other in (types if path else [kind])))
+            for name in rule.keys or () if present else ():
+                if name not in present:
+                    scope = f' of type "{kind}"' if kind and not path else ""
+                    advice = did_you_mean(name, present) or f" Their keys are {some(sorted(present))}."
+                    yield (
+                        f"{rule.origins['keys']}: neither the gold nor the predictions{scope} "
+                        f'ever have "{name}" '
+                        f"there, so it would compare nothing and inflate the score.{advice}"
+                    )
+
+
+def unused_rules(rules: Rules, tally: Tally) -> Iterator[tuple[Declaration, str]]:
+    """Each table that names a type or a field that nothing scored has, with a message."""
+    types, seen, reported = types_of(tally), _keys_by_place(tally), set()
+    for found in rules.declarations:
+        applies = [kind for kind in types if found.type in (None, kind)]
+        if any((found.type, found.path[:depth]) in reported for depth in range(len(found.path))):
+            continue
+        if found.type is not None and not applies:
+            name, known = found.type, set(filter(None, types))
+            template = "{rule}: no scored document has this type."
+        elif found.path and not any(_is_used(rules, tally, kind, found) for kind in applies):
+            name, known = (
+                found.path[-1],
+                set().union(*(seen.get((kind, found.path[:-1]), ()) for kind in applies)),
+            )
+            template = "{rule}: no scored document has this field, so the rule does nothing."
+        else:
+            continue
+        reported.add((found.type, found.path))
+        message = say(template, rule=str(found.origin))
+        if close := closest(name, known):
+            message = say('{message} Did you mean "{name}"?', message=message, name=close)
+        yield found, message
+
+
+def _is_used(rules: Rules, tally: Tally, kind: Type, found: Declaration) -> bool:
+    if (kind, found.path, "gold") in tally.keys or found.path in [
+        (key,) for key in rules.of_type(kind).keys or ()
+    ]:
+        return True
+    return (kind, found.path, "predictions") in tally.keys and (
+        len(found.path) > 1 or rules.declared(found).ignore
+    )
+
+
+def reading_warnings(join: Join) -> Iterator[str]:
+    yield from registry().warnings
+    yield from dict.fromkeys(warning for store in join.stores for warning in store.warnings)
+    yield from join.gold.warnings
+    for run in join.runs:
+        for where, cause in run.problems:
+            yield say("{where}: unreadable, and skipped: {cause}.", where=where, cause=cause)
+        if more := run.left_out["unreadable"] - len(run.problems):
+            yield say("{file}: {n:more record is|more records are} unreadable.", file=run.name, n=more)
+        if run.unknown:
+            template = "{file}: {n:id is|ids are} not in the gold, such as {ids}."
+            yield say(template, file=run.name, n=run.left_out["unknown"], ids=some(run.unknown, 3))
+
+
+def scoring_warnings(rules: Rules, tally: Tally) -> Iterator[str]:
+    only = rules.gold.get("only")
+    for found, message in unused_rules(rules, tally):
+        # A shared file serves other data too, and `only` leaves types out on purpose.
+        if not found.origin.extended and not (only and found.type and found.type not in only):
+            yield message
+    if texts := sum(n for (_, what), n in tally.found.items() if what == "json_text"):
+        yield say(
+            "{n:prediction is|predictions are} JSON inside a text. To read them, set `decode = true`.",
+            n=texts,
+        )
+    unscored = {(kind, path) for _, kind, path, outcome in tally.values if outcome == "unscored"}
+    unasked = sorted({path for kind, path in unscored if not is_left_out_on_purpose(rules, kind, path)})
+    absent = sorted(
+        {field for kind, field in tally.scored if (kind, (field,), "predictions") not in tally.keys}
+    )
+    for field in absent[:10]:
+        if close := closest(field, [path[0] for path in unasked if len(path) == 1]):
+            template = 'No prediction has the field "{field}". If "{other}" is it, map it with `rename`.'
+            yield say(template, field=field, other=close)
+            absent.remove(field)
+    if absent:
+        template = (
+            "No prediction has the {n:~field|fields} {names}. Check the names, or map them with `rename`."
+        )
+        yield say(template, n=len(absent), names=some(absent))
+    if unasked:
+        template = (
+            "The gold does not annotate {names}, so what was predicted there is not scored. "
+            'Score it with `keys`, forbid it with `extra = "error"`, or set `ignore = true`.'
+        )
+        yield say(template, names=some(map(".".join, unasked), 5))
+
+
+def is_left_out_on_purpose(rules: Rules, kind: Type, path: FieldPath) -> bool:
+    rule = rules.of_type(kind)
+    for name in path[:-1]:
+        rule = rule.field(name)
+    return rule.keys is not None or rule.field(path[-1]).ignore

@@ -1,0 +1,94 @@
+"""The steps that work on characters: `unicode`, `case` and `accents`."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+
+class Table(dict[int, str]):
+    """A `str.translate` table, filled as characters turn up."""
+
+    def __init__(self, rule: Callable[[str], str]) -> None:
+        self.rule = rule
+
+    def __missing__(self, code: int) -> str:
+        self[code] = self.rule(chr(code))
+        return self[code]
+
+
+_LOOK_ALIKES = {
+    **dict.fromkeys("‘’‚‛‹›′ʼ´", "'"),
+    **dict.fromkeys("“”„‟«»″", '"'),
+    **dict.fromkeys("−⁃", "-"),
+    **dict.fromkeys("⁄∕", "/"),
+}
+_WAVE_DASHES = "〜〰゠"  # classed as dashes, but they mean "about" or "="
+_RAISED, _LOWERED, _ENCLOSED = "⁰¹²³⁴-⁹⁺⁻", "₀-₉", "¼-¾⅐-⅟↉①-⒛⓪㉑-㉟㊱-㊿"
+_SMALL_DIGITS = f"([{_RAISED}]+)|([{_LOWERED}]+)|[{_ENCLOSED}]"
+
+
+def _plain_character(character: str) -> str:
+    category = unicodedata.category(character)
+    if category == "Cf" or "\ufe00" <= character <= "\ufe0f":
+        return ""
+    if category == "Pd" and character not in _WAVE_DASHES:
+        return "-"
+    return " " if character.isspace() else _LOOK_ALIKES.get(character, character)
+
+
+def _set_apart(match: re.Match[str]) -> str:
+    """Keep small digits from joining their neighbours once they are full size."""
+    before = match.string[match.start() - 1 : match.start()]
+    after = match.string[match.end() : match.end() + 1]
+    mark = "^" if match[1] else "_" if match[2] else " "
+    return (mark if before.isnumeric() else "") + match[0] + ("_" if after.isdecimal() else "")
+
+
+_PLAIN = Table(_plain_character)
+
+
+def unicode(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    plain = text.translate(_PLAIN)
+    if not unicodedata.is_normalized("NFKC", plain):
+        plain = unicodedata.normalize("NFKC", re.sub(_SMALL_DIGITS, _set_apart, plain)).translate(_PLAIN)
+    return plain or text
+
+
+def case(text: str) -> str:
+    return text.casefold()
+
+
+_TWO_LETTERS = {
+    "œ": "oe",
+    "Œ": "OE",
+    "æ": "ae",
+    "Æ": "AE",
+    "þ": "th",
+    "Þ": "TH",
+    "ð": "d",
+    "Ð": "D",
+    "ı": "i",
+}
+_LOOSE_ACCENTS = "(?<=[A-Za-zÀ-ɏͰ-Ͽḁ-ῼ])[\u0300-\u036f]+"
+
+
+def _bare_letter(character: str) -> str:
+    name = unicodedata.name(character, "")
+    if not (name.startswith(("LATIN", "GREEK")) and character.isalpha()):
+        return character
+    if barred := re.fullmatch(r"LATIN (SMALL|CAPITAL) LETTER ([A-Z]) WITH (?!SMALL).*", name):
+        return barred[2].lower() if barred[1] == "SMALL" else barred[2]
+    base = unicodedata.normalize("NFD", character)[0]
+    return _TWO_LETTERS.get(base, base)
+
+
+_BARE = Table(_bare_letter)
+
+
+def accents(text: str) -> str:
+    if text.isascii():
+        return text
+    bare = text.translate(_BARE)
+    return bare if bare.isascii() else re.sub(_LOOSE_ACCENTS, "", bare)

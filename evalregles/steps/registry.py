@@ -1,0 +1,127 @@
+"""What the installed packages provide, found through the entry point group `evalregles`."""
+
+import re
+import sys
+from functools import cached_property, lru_cache
+from importlib import metadata
+from typing import Any, Generic, TypeVar
+
+import pluggy
+
+from evalregles.base.language import say
+from evalregles.base.problems import EvalreglesError, did_you_mean, some
+from evalregles.steps.api import Hooks, Normaliser, Reader, Similarity
+
+T = TypeVar("T", Normaliser, Similarity, Reader)
+
+
+class Package:
+    def __init__(self, distribution: metadata.Distribution) -> None:
+        self._distribution = distribution
+
+    @cached_property
+    def _metadata(self) -> Any:
+        return self._distribution.metadata
+
+    @property
+    def name(self) -> str:
+        return str(self._metadata["Name"])
+
+    @property
+    def version(self) -> str:
+        return str(self._metadata["Version"])
+
+    def requirements(self) -> list[str]:
+        lines = [line for line in self._distribution.requires or () if "extra ==" not in line]
+        return sorted({re.split(r"[^\w.-]", line)[0] for line in lines} - {"evalregles"})
+
+
+class Installed(Generic[T]):
+    def __init__(self, plugin: T, package: Package) -> None:
+        self.plugin: T = plugin
+        self.package = package
+
+    def libraries(self) -> dict[str, str]:
+        names = getattr(self.plugin, "libraries", None)
+        found = {}
+        for name in self.package.requirements() if names is None else names:
+            try:
+                found[name] = metadata.version(name)
+            except metadata.PackageNotFoundError:
+                continue  # required on another platform only
+        return found
+
+    def failure(self, error: BaseException, doing: str) -> EvalreglesError:
+        return EvalreglesError(
+            f'"{self.plugin.name}", from the package {self.package.name} {self.package.version}, failed '
+            f"{doing}: {type(error).__name__}: {error}. Fix or upgrade that package, or do without it."
+        )
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+        self._packages: dict[str, Package] = {}
+        self._manager = pluggy.PluginManager("evalregles")
+        self._manager.add_hookspecs(Hooks)
+        self._register_entry_points()
+        self.normalisers = self._collect("evalregles_normalisers", Normaliser)
+        self.similarities = self._collect("evalregles_similarities", Similarity)
+        self.readers = self._collect("evalregles_readers", Reader)
+
+    def unknown(self, kind: str, name: str, known: list[str]) -> str:
+        advice = did_you_mean(name, known) or f" Installed: {some(sorted(known), 30)}."
+        return " ".join([f'unknown {kind} "{name}".{advice}', *self.warnings])
+
+    def _register_entry_points(self) -> None:
+        # One by one: pluggy's own loader skips a repeated name in silence, and stops at a broken plugin.
+        packages: dict[int, Package] = {}
+        for number, point in enumerate(metadata.entry_points(group="evalregles")):
+            assert point.dist is not None
+            package = packages.setdefault(id(point.dist), Package(point.dist))
+            self._packages[str(number)] = package
+            try:
+                plugin = point.load()
+                if not self._manager.is_registered(plugin):
+                    self._manager.register(plugin, str(number))
+            except (Exception, SystemExit) as error:
+                self.warnings.append(
+                    say(
+                        'The plugin "{name}" of the package {package} could not be loaded: {cause}.',
+                        name=point.name,
+                        package=package.name,
+                        cause=f"{type(error).__name__}: {error}",
+                    )
+                )
+        self.warnings.sort()
+
+    def _collect(self, hook: str, kind: type[T]) -> dict[str, Installed[T]]:
+        found: dict[str, Installed[T]] = {}
+        for implementation in getattr(self._manager.hook, hook).get_hookimpls():
+            package = self._packages[implementation.plugin_name]
+            try:
+                plugins = list(implementation.function())
+                if not all(isinstance(plugin, kind) for plugin in plugins):
+                    raise TypeError(f"it must return a list of {kind.__name__}")
+            except Exception as error:
+                raise EvalreglesError(
+                    f"The hook {hook} of the package {package.name} failed: "
+                    f"{type(error).__name__}: {error}. Fix or uninstall that package."
+                ) from error
+            for plugin in plugins:
+                if plugin.name in found:
+                    raise EvalreglesError(
+                        f"The packages {found[plugin.name].package.name} and {package.name} both claim "
+                        f'the name "{plugin.name}". Uninstall one, or rename what it provides.'
+                    )
+                found[plugin.name] = Installed(plugin, package)
+        return found
+
+
+def registry() -> Registry:
+    return _registry(tuple(sys.path))
+
+
+@lru_cache(maxsize=1)
+def _registry(search_path: tuple[str, ...]) -> Registry:
+    return Registry()

@@ -1,0 +1,105 @@
+"""The step `amount`: a number and its currency."""
+
+import re
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any
+
+from evalregles import Normaliser, Quantity, hookimpl
+from evalregles.steps.letters import unicode
+from evalregles_number import load_locale, locales_reading, text_reader
+
+# A sign, a currency, a sign, the number, a sign, a currency, a sign: the reader checks which are there.
+PARTS = r"([-+]?) ?([^\d+-]*?) ?([-+]?) ?((?:(?<![^\W\d])[.,])?\d(?:[\d.,' ]*\d)?)(-?) ?([^\d+-]*?)(-?)"
+
+OPTIONS = {
+    "properties": {
+        "locale": {"type": "string"},
+        "currency": {"type": "string", "pattern": "^[A-Z]{3}$", "examples": ["EUR"]},
+        "symbols": {"type": "array", "items": {"type": "string", "minLength": 1}},
+    },
+    "dependentRequired": {"symbols": ["currency"]},
+    "additionalProperties": False,
+}
+
+
+def units(locale: str | None, currency: str | None, symbols: Sequence[str]) -> dict[str, str]:
+    """Each way to write a currency, in lower case, with its ISO code."""
+    data = load_locale(locale or "en")
+    if currency is not None and currency not in data.currencies:
+        raise ValueError(f'"{currency}" is not an ISO 4217 currency code')
+    # A sign that the locale gives to no currency, such as "$" in French, equals only itself.
+    known = {sign: sign for sign in "$£¥€"}
+    known |= {sign: code for code, sign in data.currency_symbols.items() if not sign.isalpha()}
+    known |= {str(code): str(code) for code in data.currencies} | {"euro": "EUR", "euros": "EUR"}
+    if currency is not None:
+        known |= dict.fromkeys([data.currency_symbols.get(currency, currency), *symbols], currency)
+    return {unicode(written).casefold(): code for written, code in known.items()}
+
+
+def build(
+    locale: str | None = None, currency: str | None = None, symbols: Sequence[str] = ()
+) -> Callable[[Any], Quantity | Decimal | None]:
+    read_number, known, parts = text_reader(locale), units(locale, currency, symbols), re.compile(PARTS)
+
+    def read(value: Any) -> Quantity | Decimal | None:
+        if not isinstance(value, str):
+            return Quantity(Decimal(repr(value)), currency) if currency else Decimal(repr(value))
+        text = unicode(value).strip()
+        text, bracketed = re.subn(r"^([^\d()]*)\(([^()]*)\)([^\d()]*)$", r"\1\2\3", text[:101])
+        match = parts.fullmatch(text) if len(value) <= 100 else None
+        if match is None:
+            return None
+        signs = match[1] + match[3] + match[5] + match[7] + "-" * bracketed
+        written = match[2].strip() or match[6].strip()
+        number = read_number(match[4])
+        if number is None or len(signs) > 1 or (match[2].strip() and match[6].strip()):
+            return None
+        number = number.copy_negate() if signs == "-" else number
+        if not written:
+            return Quantity(number, currency) if currency else number
+        unit = known.get(written.casefold())
+        return Quantity(number, unit) if unit else None
+
+    return read
+
+
+def optional(
+    locale: str | None = None, currency: str | None = None, symbols: Sequence[str] = ()
+) -> Callable[[str], str]:
+    """The declared currency, which a bare number is in."""
+    own = [written for written, code in units(locale, currency, symbols).items() if code == currency]
+    pattern = re.compile("|".join(map(re.escape, sorted(own, key=len, reverse=True))))
+    return lambda text: pattern.sub("", unicode(text).casefold())
+
+
+def suggest(values: Sequence[Any]) -> list[dict[str, str]]:
+    texts = [unicode(value).strip() for value in values if isinstance(value, str) and len(value) <= 100]
+    signs = {"€": "EUR", "£": "GBP", "$": "", "EUR": "EUR", "USD": "USD", "GBP": "GBP", "CHF": "CHF"}
+    marked = any(sign in text for text in texts for sign in signs)
+    matches = [match for text in texts if (match := re.fullmatch(PARTS, text))] if marked else []
+    amounts = [match for match in matches if match[2] + match[6] in (*signs, "")]
+    if not amounts or 2 * (len(amounts) + sum(not isinstance(v, str) for v in values)) <= len(values):
+        return []
+    currencies = {signs[match[2] + match[6]] for match in amounts if match[2] + match[6]}
+    declared = {"currency": min(currencies)} if len(currencies) == 1 and all(currencies) else {}
+    return [options | declared for options in locales_reading([match[4] for match in amounts])]
+
+
+@hookimpl
+def evalregles_normalisers() -> list[Normaliser]:
+    return [
+        Normaliser(
+            name="amount",
+            summary="Amounts of money, with their currency",
+            build=build,
+            options=OPTIONS,
+            accepts=(str, int, float),
+            example_options={"locale": "fr", "currency": "EUR"},
+            equal=[("12,50 €", 12.5), ("1 200 EUR", "1200,00 €")],
+            different=[("-12,50 €", "12,50 €"), ("10 €", "10 $")],
+            optional=optional,
+            suggest=suggest,
+            libraries=["babel"],
+        )
+    ]

@@ -1,0 +1,199 @@
+"""Reads a whole text as a date, or not at all. It never looks at the clock or the machine's locale."""
+
+import datetime as dt
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from evalregles_date.names import Names, check_languages, fold
+
+DEFAULT_LANGUAGES = ("fr", "en")
+TIME = re.compile(
+    r"(?:(?<=\d)t|,? (?:a |at |um |- )?)(?P<H>\d\d?)"
+    r"(?:(?::| ?h ?)(?P<M>\d\d)(?::(?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?)?| ?h|(?= ?[ap]\.?m))"
+    r"(?: ?(?P<p>[ap])\.?m\.?)?(?: ?(?P<z>z|utc|gmt|[+-]\d\d(?::?\d\d)?))?$"
+)
+DIGITS = re.compile(r"(\d{1,4}) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{1,4})\.?")
+YEAR_AND_MONTH = re.compile(r"(?P<y>\d{4})[-/](?P<m>\d\d)|(?P<M>\d\d?)[-/](?P<Y>\d{4})")
+COMPACT = re.compile(r"(\d{4})(?:(\d\d)(\d\d)|[年년] ?(\d\d?)[月월] ?(\d\d?)[日일])")
+FILLERS = r"\b(?:le|the|of|de|del|den)\b|(?<=\d)(?:er|st|nd|rd|th)\b"
+DIRECTIVES = {
+    **dict.fromkeys("dmHIMS", r"\d\d?"),
+    **dict.fromkeys("bBaA", r"[^\W\d]+\.?"),
+    "Y": r"\d{4}",
+    "y": r"\d\d",
+    "j": r"\d{1,3}",
+    "f": r"\d{1,9}",
+    "p": "[ap]m",
+    "z": r"z|[+-]\d\d:?\d\d",
+}
+
+
+class Month(NamedTuple):
+    year: int
+    month: int
+
+    def __str__(self) -> str:
+        return f"{self.year:04}-{self.month:02}"
+
+
+class Moment(NamedTuple):
+    """Not a datetime, which would equal the same instant on another day in another zone."""
+
+    day: dt.date
+    time: dt.time
+    zone: str
+
+    def __str__(self) -> str:
+        return f"{self.day}T{self.time}{self.zone}"
+
+
+class DateReader:
+    def __init__(
+        self,
+        order: str | None = None,
+        languages: Sequence[str] = DEFAULT_LANGUAGES,
+        formats: Sequence[str] = (),
+        time: str = "keep",
+        pivot: int = 69,
+    ) -> None:
+        if not set(languages) <= set(DEFAULT_LANGUAGES):
+            check_languages(languages)
+        self.order, self.languages, self.pivot = order, languages, pivot
+        self.keeps_time = time == "keep"
+        self.formats = [_pattern_of(layout) for layout in formats]
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.languages)
+
+    def read(self, text: str) -> dt.date | Month | Moment | None:
+        if len(text) > 100:
+            return None
+        text = " ".join(fold(text).split())
+        try:
+            for pattern in self.formats:
+                if (match := pattern.fullmatch(text)) and (found := self._formatted(match.groupdict())):
+                    return found
+            clock = TIME.search(text)
+            day = self._day(text[: clock.start()] if clock else text)
+            return self._at(day, clock.groupdict()) if clock else day
+        except (ValueError, OverflowError):  # 31 February, 25 o'clock
+            return None
+
+    def essentials(self, text: str) -> str:
+        """The text without what may be left out: weekday, small words, "am", and a time that is ignored."""
+        text = " ".join(fold(text).split())
+        if clock := TIME.search(text):
+            kept = self._at(dt.date.min, clock.groupdict()) if self.read(text) else clock[0]
+            text = text[: clock.start()] + (f" {kept}" if self.keeps_time else "")
+        elif self.formats and not self.keeps_time:
+            for pattern in self.formats:
+                if match := pattern.fullmatch(text):
+                    return " ".join(v for k, v in match.groupdict().items() if k in "YymbBdj")
+        words = re.findall(r"\d+|[^\W\d]+", re.sub(FILLERS, " ", text))
+        if any(word.isalpha() for word in words) and self._opens_with_weekday(words):
+            del words[0]
+        return " ".join(words)
+
+    def _day(self, text: str) -> dt.date | Month | None:
+        if match := DIGITS.fullmatch(text):
+            first, _, second, last = match.groups()
+            order = "YMD" if len(first) == 4 else self.order
+            parts = dict(zip(order or "", (first, second, last)))
+            return self._date(parts["Y"], int(parts["M"]), parts["D"]) if parts else None
+        if match := YEAR_AND_MONTH.fullmatch(text):
+            return _month(int(match["y"] or match["Y"]), int(match["m"] or match["M"]))
+        if match := COMPACT.fullmatch(text):
+            year, month, day = filter(None, match.groups())
+            return self._date(year, int(month), day)
+        return self._day_in_words(text) if re.search(r"[^\W\d]{2}", text) else None
+
+    def _day_in_words(self, text: str) -> dt.date | Month | None:
+        text = re.sub(FILLERS, " ", text).strip()
+        if not re.fullmatch(r"\w[\w ,./-]*", text):
+            return None
+        words = re.findall(r"\d+|[^\W\d]+", text)
+        if self._opens_with_weekday(words):
+            day = self._day(text[len(words[0]) :].lstrip(" ,."))
+            # A weekday that contradicts the date makes the text ambiguous.
+            return (
+                day if isinstance(day, dt.date) and day.weekday() == self.names.weekdays[words[0]] else None
+            )
+        named = [index for index, word in enumerate(words) if not word.isdecimal()]
+        if len(named) != 1 or (month := self.names.months.get(words[named[0]])) is None:
+            return None
+        numbers = [word for word in words if word.isdecimal()]
+        if len(numbers) == 1 and len(numbers[0]) == 4:
+            return Month(int(numbers[0]), month)
+        if len(numbers) != 2 or named == [2]:
+            return None
+        year_first = len(numbers[0]) == 4 or (self.order == "YMD" and named == [1] and len(numbers[1]) < 4)
+        year, day_of_month = numbers if year_first else reversed(numbers)
+        return self._date(year, month, day_of_month)
+
+    def _opens_with_weekday(self, words: list[str]) -> bool:
+        # "mar" is a Tuesday in French and a month in English: it is a weekday only before a whole date.
+        return len(words) > 3 and words[0] in self.names.weekdays
+
+    def _date(self, year: str, month: int, day: str) -> dt.date | None:
+        if len(year) not in (2, 4) or len(day) > 2:
+            return None
+        return dt.date(self._year(year), month, int(day))
+
+    def _year(self, digits: str) -> int:
+        year = int(digits)
+        return year if len(digits) == 4 else year + (1900 if year >= self.pivot else 2000)
+
+    def _at(self, day: dt.date | Month | None, clock: dict[str, str | None]) -> dt.date | Moment | None:
+        if not isinstance(day, dt.date):
+            return None
+        if not self.keeps_time:
+            return day
+        hour = int(clock.get("H") or clock.get("I") or 0)
+        if half := clock.get("p"):
+            if not 1 <= hour <= 12:
+                return None
+            hour = hour % 12 + (12 if half[0] == "p" else 0)
+        fraction = (clock.get("f") or "").rstrip("0")
+        if len(fraction) > 6:
+            return None
+        time = dt.time(hour, int(clock.get("M") or 0), int(clock.get("S") or 0), int(fraction.ljust(6, "0")))
+        zone = clock.get("z") or ""
+        return Moment(day, time, "+0000" if zone.isalpha() else zone and zone.replace(":", "").ljust(5, "0"))
+
+    def _formatted(self, parts: dict[str, str | None]) -> dt.date | Month | Moment | None:
+        year = self._year(parts.get("Y") or parts.get("y") or "")
+        name = parts.get("b") or parts.get("B")
+        month = self.names.months.get(name.rstrip("."), 0) if name else int(parts.get("m") or 0)
+        try:
+            if ordinal := parts.get("j"):
+                day = dt.date(year, 1, 1) + dt.timedelta(int(ordinal) - 1)
+            elif day_of_month := parts.get("d"):
+                day = dt.date(year, month, int(day_of_month))
+            else:
+                return _month(year, month)
+        except ValueError:
+            return None
+        weekday = parts.get("a") or parts.get("A")
+        if day.year != year or (weekday and self.names.weekdays.get(weekday.rstrip(".")) != day.weekday()):
+            return None
+        return self._at(day, parts) if parts.get("H") or parts.get("I") else day
+
+
+def _month(year: int, month: int) -> Month | None:
+    return Month(year, month) if 1 <= month <= 12 else None
+
+
+def _pattern_of(layout: str) -> re.Pattern[str]:
+    """`strptime` itself would take names from the machine's locale, and make up a missing day."""
+    pieces = re.split("%(.)", layout)
+    used = [letter for letter in pieces[1::2] if letter != "%"]
+    if unknown := [letter for letter in used if letter not in DIRECTIVES or used.count(letter) > 1]:
+        raise ValueError(f'"{layout}": %{unknown[0]} is repeated, or not one of %{" %".join(DIRECTIVES)}')
+    if not (set(used) & set("Yy") and set(used) & set("mbBj")):
+        raise ValueError(f'"{layout}" needs a year and a month')
+    pieces[::2] = [re.escape(re.sub(r"\s+", " ", fold(piece))) for piece in pieces[::2]]
+    pieces[1::2] = ["%" if d == "%" else f"(?P<{d}>{DIRECTIVES[d]})" for d in pieces[1::2]]
+    return re.compile("".join(pieces))

@@ -1,0 +1,101 @@
+"""The step `phone`: national and international forms of one number."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from evalregles import Normaliser, hookimpl
+from evalregles.steps.letters import unicode
+
+EXTENSION = r"(?:ext(?:ension)?|poste|x|#)"
+WRITTEN = rf"(?ai)(\(?\+? ?\(?\d[\d ()./-]{{3,40}}?)(?:[ ,;]*{EXTENSION}[ .:=]*(\d{{1,8}}))?"
+NATIONAL = r"0[1-9](?:[ .-]?\d){8,9}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}|\d{3} \d{3} \d{4}"
+
+
+class Phone(NamedTuple):
+    country: int
+    digits: str
+    extension: str | None
+
+    def __str__(self) -> str:
+        return f"+{self.country} {self.digits}" + (f" ext. {self.extension}" if self.extension else "")
+
+
+def build(region: str | None = None) -> Callable[[str], Phone | None]:
+    import phonenumbers
+
+    if region is not None and region not in phonenumbers.SUPPORTED_REGIONS:
+        raise ValueError(f'"{region}" is not a region. Give a two-letter code in capitals, such as "FR"')
+    written = re.compile(WRITTEN)
+
+    def read(text: str) -> Phone | None:
+        match = written.fullmatch(unicode(text).strip())
+        if match is None:
+            return None
+        digits = re.sub(r"[^\d+]", "", match[1])
+        try:
+            number = phonenumbers.parse(digits, region)
+        except phonenumbers.NumberParseException:
+            return None
+        # A carrier code would be digits dropped in silence.
+        national = phonenumbers.national_significant_number(number)
+        dropped = digits.removesuffix(national)
+        whole = re.fullmatch(rf"((\+|0\d{{1,3}}|810)?{number.country_code})?(0|06|1|8)?", dropped)
+        possible = phonenumbers.is_possible_number_with_reason(number)
+        if not whole or possible != phonenumbers.ValidationResult.IS_POSSIBLE:
+            return None
+        return Phone(number.country_code or 0, national, match[2])
+
+    return read
+
+
+def optional(region: str | None = None) -> Callable[[str], str]:
+    """The region's own prefixes, a trunk zero, and the word before an extension."""
+    import phonenumbers
+
+    country = phonenumbers.country_code_for_region(region) if region else ""
+    trunk = (phonenumbers.ndd_prefix_for_region(region, True) if region else None) or "0"
+    prefixes = re.compile(rf"^(\+|00|011)?({country})?({trunk})?")
+
+    def strip(text: str) -> str:
+        digits = re.sub(r"\(0\)|(?<=\d )0 |[ ()./-]", "", re.sub(f"(?i){EXTENSION}", "x", unicode(text)))
+        return prefixes.sub("", digits)
+
+    return strip
+
+
+def suggest(values: Sequence[Any]) -> list[dict[str, str]]:
+    """The region comes from the numbers that name their country. With none, it is not guessed."""
+    texts = [unicode(value).strip() for value in values if isinstance(value, str)]
+    international = [text for text in texts if re.fullmatch(r"(\+|00)[1-9][\d ().-]{9,22}", text)]
+    national = [text for text in texts if re.fullmatch(NATIONAL, text)]
+    if 2 * (len(international) + len(national)) <= len(values):
+        return []
+    if not international:
+        return [{}]
+    import phonenumbers
+
+    read = build()
+    phones = filter(None, (read(re.sub("^00", "+", text)) for text in international[:50]))
+    countries = Counter(phone.country for phone in phones)
+    regions = [phonenumbers.region_code_for_country_code(code) for code, _ in countries.most_common(3)]
+    return [{"region": region} for region in regions if region in phonenumbers.SUPPORTED_REGIONS]
+
+
+@hookimpl
+def evalregles_normalisers() -> list[Normaliser]:
+    return [
+        Normaliser(
+            name="phone",
+            summary="Phone numbers, in national or international form",
+            build=build,
+            options={"properties": {"region": {"type": "string"}}, "additionalProperties": False},
+            example_options={"region": "FR"},
+            equal=[("06 39 98 12 34", "+33 6 39 98 12 34"), ("+33 (0)1 99 00 12 34", "01.99.00.12.34")],
+            different=[("06 39 98 12 34", "07 39 98 12 34"), ("01 99 00 12 34 poste 5", "01 99 00 12 34")],
+            optional=optional,
+            suggest=suggest,
+            libraries=["phonenumberslite"],
+        )
+    ]
