@@ -12,6 +12,7 @@ PLACES = 32  # of a long value, the first and last few are probed
 DAY_MONTH, DAY_YEAR = say("day and month swapped"), say("day and year swapped")
 MINUS, DECIMAL = say("minus sign dropped"), say("decimal mark moved")
 DIGIT, SWAP = say("digit changed"), say("two digits swapped")
+GROUPS = say("two groups of digits swapped")
 LETTER, WORD = say("letter changed"), say("word dropped")
 DROPPED, REPEATED, FLIPPED = say("item dropped"), say("item repeated"), say("boolean flipped")
 
@@ -49,6 +50,9 @@ def _digits(text: str) -> Iterator[tuple[str, str]]:
         if number and len(number[4]) != 2:  # three digits may be a group of thousands
             before, mark, first, others, after = number.groups()
             yield DECIMAL, before + first + (mark + others if others else "") + after
+    groups = re.finditer(r"(?<![\d.,])(?=((\d\d+)([ /-])(\d\d+))(?![\d,]))", text)
+    for found in [match for match in groups if match[2] != match[4] and len(match[2]) == len(match[4])][:8]:
+        yield GROUPS, text[: found.start()] + found[4] + found[3] + found[2] + text[found.end(1) :]
     places = _spread([match.start() for match in re.finditer("[0-9]", text)], PLACES)
     for at in places:
         for change in (1, -1):

@@ -59,7 +59,7 @@ class Language(Formatter):
         if format_spec == "%":
             return self.percent(value)
         if format_spec == "+":
-            return self.number(None if value is None else 100 * value, 1, "+")
+            return self.number(None if value is None else 100 * value, 1, "+" if value else "")
         if format_spec or type(value) is int:
             return self.number(value, int(format_spec or 0))
         return self.translate(value) if isinstance(value, str) else str(value)

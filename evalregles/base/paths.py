@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from evalregles.base.text import shared_start
+
 Key = str | int
 KeyPath = tuple[Key, ...]
 
@@ -25,3 +27,13 @@ def inline_toml(value: Any) -> str:
 
 def _toml_key(key: str) -> str:
     return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else json.dumps(key, ensure_ascii=False)
+
+
+def short_names(paths: list[str]) -> dict[str, str]:
+    """Each path without the folders that all of them share."""
+    shared = shared_start(min(paths), max(paths))
+    start = (
+        max(paths[0].rfind(separator, 0, min(shared, len(min(paths, key=len)) - 1)) for separator in "/\\")
+        + 1
+    )
+    return {path: path[start:] for path in paths}

@@ -28,5 +28,5 @@ def audit(
         for part in session.results(gather):
             evidence.merge(part)
         if join.runs:
-            check(ruleset.rules, join.runs, evidence.tally)
+            check(ruleset.rules, join.systems, [evidence.tally])
         return build_audit(ruleset, join, evidence)

@@ -33,8 +33,7 @@ def compare(
         for others in results:
             for part, other in zip(parts, others):
                 part.merge(other)
-        for runs, tally in zip(join.systems, parts):
-            check(ruleset.rules, runs, tally)
+        check(ruleset.rules, join.systems, parts[: len(join.systems)])
         names = [
             os.fspath(data) if isinstance(data, str | os.PathLike) else f"candidate {n}" if n else "baseline"
             for n, data in enumerate([baseline, *candidates])

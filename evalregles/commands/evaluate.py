@@ -39,5 +39,5 @@ def evaluate(
         for part, lines, groups in session.results(task):
             scores.merge(part)
             log.add(lines, groups)
-        check(ruleset.rules, join.runs, scores.tally)
+        check(ruleset.rules, join.systems, [scores.tally])
         return build_report(ruleset, join, task, scores, log, fail_under)

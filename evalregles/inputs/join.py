@@ -195,6 +195,14 @@ class Join:
             key: v for key, v in rules.gold.items() if key == "type" and v is False
         } | rules.predictions
         gold_sources, sources = sources_of(gold), list(map(sources_of, systems))
+        # The gold against itself is a check of the rules, for which [predictions] need say nothing.
+        is_itself = _are_the_same_files(gold_sources, list(chain(*sources))) and not settings.keys() & {
+            "path",
+            "id",
+            "values",
+        }
+        if is_itself and "values" in rules.gold:
+            settings = gold_settings
         everything = [source for source in chain(gold_sources, *sources) if isinstance(source, str)]
         if everything.count(STANDARD_INPUT) > 1:
             raise EvalreglesError("Standard input can be read only once. Give a file for the other side.")
@@ -213,6 +221,10 @@ class Join:
         self.runs = list(chain.from_iterable(self.systems))
         self.stores = self.gold.index.stores + [store for run in self.runs for store in run.index.stores]
         self.size = sum(store.size for store in self.stores)
+        if settings is gold_settings:
+            self.gold.warnings.append(
+                say("The predictions are the gold itself, so this scores no extractor.")
+            )
         for store in self.gold.index.stores:
             _settle_columns(store, rules)
 
@@ -267,6 +279,12 @@ class Join:
                 f"{self.gold.index.where(self.gold.scored[0])}: the gold record has no values at "
                 f"`{key_path(layout.written(layout.values))}`; its keys are {some(record)}. {fix}"
             )
+
+
+def _are_the_same_files(first: list[Any], second: list[Any]) -> bool:
+    if not all(isinstance(source, str) for source in first + second):
+        return False
+    return list(map(os.path.realpath, first)) == list(map(os.path.realpath, second))
 
 
 def _settle_columns(store: Store, rules: Rules) -> None:

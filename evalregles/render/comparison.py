@@ -1,6 +1,7 @@
 """The outline of a comparison."""
 
 from evalregles.base.language import Language
+from evalregles.base.paths import short_names
 from evalregles.render.outline import (
     Bar,
     Block,
@@ -26,9 +27,10 @@ from evalregles.scoring.tasks import Change
 
 def outline(report: Comparison, t: Language, room: int) -> Outline:
     conclusions = [Text(t.translate(c.conclusion), _tone(c.total)) for c in report.comparisons]
-    systems = [Row([system.name, *figure_cells(t, system.total)]) for system in report.systems]
+    short = short_names([system.name for system in report.systems])
+    systems = [Row([short[system.name], *figure_cells(t, system.total)]) for system in report.systems]
     joined = [
-        Text(t("{name}: {coverage}", name=system.name, coverage=line.text), line.tone or "quiet")
+        Text(t("{name}: {coverage}", name=short[system.name], coverage=line.text), line.tone or "quiet")
         for system in report.systems
         for line in coverage(t, system.documents, len(system.runs))
     ]
@@ -36,7 +38,7 @@ def outline(report: Comparison, t: Language, room: int) -> Outline:
         Section(t("Regressions"), [Text(t.translate(message), "bad") for message in report.regressions]),
         Section(t("Systems"), [figure_table(t, t("System"), systems), *joined]),
         *(
-            _candidate(report.systems[0], *own, t, room)
+            _candidate(report.systems[0], *own, short, t, room)
             for own in zip(report.systems[1:], report.comparisons)
         ),
         Section(t("Suspect gold"), _suspects(report, t, room)),
@@ -53,7 +55,9 @@ def _p(t: Language, p: float) -> str:
     return "<" + t.number(0.001, 3) if p < 0.001 else t.number(p, 3)
 
 
-def _candidate(baseline: System, system: System, candidate: Candidate, t: Language, room: int) -> Section:
+def _candidate(
+    baseline: System, system: System, candidate: Candidate, short: dict[str, str], t: Language, room: int
+) -> Section:
     typed = len({row.type for row in candidate.fields}) > 1
     lines: list[tuple[str, Figures, Figures, Delta]] = [
         (field_name(delta.type, delta.field, typed), before, after, delta)
@@ -97,7 +101,7 @@ def _candidate(baseline: System, system: System, candidate: Candidate, t: Langua
         t("Broken"),
     ]
     return Section(
-        t("{name} against {baseline}", name=candidate.name, baseline=baseline.name),
+        t("{name} against {baseline}", name=short[candidate.name], baseline=short[baseline.name]),
         [
             Table(headers, "lrrrbrrrrr", rows),
             Text(

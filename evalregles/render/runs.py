@@ -1,6 +1,7 @@
 """The sections of a score that come with repeated runs, `--bascet` and confidence."""
 
 from evalregles.base.language import Language
+from evalregles.base.paths import short_names
 from evalregles.measures.bascet import Bascet, Five
 from evalregles.measures.confidence import Confidence
 from evalregles.measures.distribution import Band, Threshold
@@ -21,10 +22,11 @@ def _repeats(report: Report, repeats: Repeats, t: Language, room: int) -> list[B
     spread = t(
         template, mean=repeats.mean, low=repeats.min, high=repeats.max, deviation=100 * repeats.deviation
     )
+    short = short_names([run.name for run in report.runs])
     runs = [
         Row(
             [
-                run.name,
+                short[run.name],
                 f"{t.number(run.correct)}/{t.number(run.total)}",
                 t.percent(run.accuracy),
                 interval(t, run.interval),
@@ -114,6 +116,7 @@ def _bascet(report: Report, bascet: Bascet, t: Language, room: int) -> list[Bloc
         "Above 350: {runs:run|runs}, and {documents:document|documents} at least once. Left out, "
         "with no expected field: {left}."
     )
+    short = short_names([run.name for run in report.runs])
     weakest = sorted(bascet.documents, key=lambda document: document.mean.overall)[: room // 2]
     bands = [
         Row([f"{band.low}–{band.high}", t.number(band.documents), t.number(band.best_runs)])
@@ -133,7 +136,11 @@ def _bascet(report: Report, bascet: Bascet, t: Language, room: int) -> list[Bloc
                 left=bascet.left_out,
             )
         ),
-        *([table(t("Run"), [(run.name, run.bascet) for run in report.runs])] if len(report.runs) > 1 else []),
+        *(
+            [table(t("Run"), [(short[run.name], run.bascet) for run in report.runs])]
+            if len(report.runs) > 1
+            else []
+        ),
         table(
             t("Weakest documents"), [(field_name(None, document.id), document.mean) for document in weakest]
         ),

@@ -1,6 +1,7 @@
 """The outline of a score."""
 
 from evalregles.base.language import Language
+from evalregles.base.paths import short_names
 from evalregles.render import runs
 from evalregles.render.outline import (
     Bar,
@@ -76,9 +77,9 @@ def outline(report: Report, t: Language, room: int) -> Outline:
     sections = [
         Section(t("Gates"), gates),
         Section(t("Fields, weakest first"), _figures(report, t, room)),
-        *runs.sections(report, t, room),
         Section(t("Patterns"), _patterns(report, t, room)),
         Section(t("Hints"), _hints(report, t, room)),
+        *runs.sections(report, t, room),
         Section(t("Errors"), _errors(report, t, room), is_errors=True),
         Section(t("Predicted, but not scored"), _unscored(report, t, room)),
         warnings_section(t, report.warnings),
@@ -214,8 +215,9 @@ def failure_text(t: Language, error: Error) -> str:
 
 def _errors(report: Report, t: Language, room: int) -> list[Block]:
     errors, rows, failures = report.some_errors(room), list[Row](), dict[str, Text]()
+    short = short_names([run.name for run in report.runs])
     for error in errors:
-        name = field_name(None, error.id) + (f" ({error.run.rpartition('/')[2]})" if error.run else "")
+        name = field_name(None, error.id) + (f" ({short[error.run]})" if error.run else "")
         if error.kind == "failed":
             failures[name] = Text(t("{id} failed: {cause}.", id=name, cause=failure_text(t, error)), "bad")
             continue

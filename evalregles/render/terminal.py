@@ -22,7 +22,9 @@ def render(outline: Outline, colour: bool) -> Iterator[str]:
             yield "\n" + writer.styled(visible(section.title), "title")
             yield from writer.blocks(section.blocks)
     if outline.footer:
-        yield "\n" + writer.styled(outline.footer, "quiet")
+        # On a terminal, the headline has scrolled away by now.
+        again = writer.styled(visible(outline.headline.text), outline.headline.tone or "title") + "\n"
+        yield "\n" + again * colour + writer.styled(outline.footer, "quiet")
 
 
 class Writer:

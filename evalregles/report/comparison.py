@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from evalregles.base.language import say
+from evalregles.base.paths import short_names
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.inputs.join import Join, Run
 from evalregles.measures.intervals import Interval
@@ -82,8 +83,9 @@ def build_comparison(
     for family in ([c.total for c in candidates], [row for c in candidates for row in c.fields]):
         for delta, adjusted in zip(family, holm([delta.p_value for delta in family])):
             delta.p_adjusted = adjusted
+    short = short_names(names)
     for candidate in candidates:
-        candidate.conclusion = _conclusion(candidate, names[0])
+        candidate.conclusion = _conclusion(candidate.total, short[candidate.name], short[names[0]])
     warnings = [
         *reading_warnings(join),
         *(w for tally in tallies for w in scoring_warnings(ruleset.rules, tally)),
@@ -140,21 +142,22 @@ def _paired(by_document: Mapping[tuple[int, int], int], scale: int) -> dict[str,
     }
 
 
-def _conclusion(candidate: Candidate, baseline: str) -> str:
-    total = candidate.total
+def _conclusion(total: Delta, name: str, baseline: str) -> str:
     if not total.fixed and not total.broken:
         template = "{name} and {baseline} get the same verdicts."
     elif not total.is_significant:
         template = (
             "The data does not show that {name} differs from {baseline}: {delta:+} points, "
-            "which chance could explain (95% interval {low:+} to {high:+})."
+            "which chance could explain (p = {p:3})."
         )
     elif total.delta > 0:
         template = "{name} is better than {baseline}: {delta:+} points (95% interval {low:+} to {high:+})."
     else:
         template = "{name} is worse than {baseline}: {delta:+} points (95% interval {low:+} to {high:+})."
     low, high = total.interval
-    return say(template, name=candidate.name, baseline=baseline, delta=total.delta, low=low, high=high)
+    return say(
+        template, name=name, baseline=baseline, delta=total.delta, p=total.p_adjusted, low=low, high=high
+    )
 
 
 def _regressions(candidate: Candidate) -> list[str]:

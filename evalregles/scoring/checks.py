@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec import structs
+
 from evalregles.base.language import say
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, closest, did_you_mean, some
@@ -12,7 +14,18 @@ from evalregles.scoring.tally import ALL_RUNS, Tally, Type
 from evalregles.steps.registry import registry
 
 
-def check(rules: Rules, runs: list[Run], tally: Tally) -> None:
+def check(rules: Rules, systems: list[list[Run]], tallies: list[Tally]) -> None:
+    for runs, tally in zip(systems, tallies):
+        _check_values(runs, tally)
+    keys = set().union(*(tally.keys for tally in tallies))
+    refuse(list(_keys_that_compare_nothing(rules, structs.replace(tallies[0], keys=keys))))
+    if not tallies[0].scored:
+        raise EvalreglesError(
+            "The gold has no field to score. Check `values` in [gold], `keys` and `ignore`."
+        )
+
+
+def _check_values(runs: list[Run], tally: Tally) -> None:
     for number, run in enumerate(runs):
         layout = run.index.stores[0].layout
         where = key_path(layout.written(layout.values))
@@ -28,11 +41,6 @@ def check(rules: Rules, runs: list[Run], tally: Tally) -> None:
                 f"{run.name}: `{where}` is JSON inside a text in every record. "
                 "Set `decode = true` in [predictions]."
             )
-    refuse(list(_keys_that_compare_nothing(rules, tally)))
-    if not tally.scored:
-        raise EvalreglesError(
-            "The gold has no field to score. Check `values` in [gold], `keys` and `ignore`."
-        )
 
 
 def types_of(tally: Tally) -> list[Type]:

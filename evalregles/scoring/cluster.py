@@ -8,6 +8,7 @@ from typing import Any
 
 from evalregles.base.problems import EvalreglesError
 
+CONNECTION_SECONDS = 10
 PATIENCE = 30  # seconds without a worker
 
 
@@ -36,7 +37,7 @@ def connect(address: str, job: Any, stack: ExitStack) -> tuple[Callable[[Any, An
     except ImportError:
         raise EvalreglesError("--scheduler needs Dask. Run `pip install distributed`.") from None
     try:
-        client = stack.enter_context(Client(address, timeout=10, set_as_default=False))
+        client = stack.enter_context(Client(address, timeout=CONNECTION_SECONDS, set_as_default=False))
         client.wait_for_workers(1, timeout=PATIENCE)
     except (OSError, ValueError) as error:
         raise EvalreglesError(f"{address}: no Dask cluster with a worker answers there: {error}.") from error

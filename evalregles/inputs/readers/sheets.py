@@ -19,7 +19,7 @@ EXACT_INTEGERS = 2**53
 
 def read_sheet(source: Source) -> Iterator[Record]:
     _check_size(source)
-    workbook = CalamineWorkbook.from_filelike(source.binary())
+    workbook = CalamineWorkbook.from_filelike(source.binary(), load_merged_cells=False)
     sheet = _chosen_sheet(workbook, source)
     rows = sheet.iter_rows(preserve_errors=True) if sheet.start else ()
     return records(enumerate((list(map(_cell, row)) for row in rows), 1), source)

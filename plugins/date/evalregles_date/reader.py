@@ -93,9 +93,11 @@ class DateReader:
                 if match := pattern.fullmatch(text):
                     return " ".join(v for k, v in match.groupdict().items() if k in "YymbBdj")
         words = re.findall(r"\d+|[^\W\d]+", re.sub(FILLERS, " ", text))
-        if any(word.isalpha() for word in words) and self._opens_with_weekday(words):
-            del words[0]
-        return " ".join(words)
+        if all(map(str.isdecimal, words)):
+            return "/".join(words)
+        words = words[self._opens_with_weekday(words) :]
+        names = [f"m{self.names.months.get(word, word)}" for word in words if not word.isdecimal()]
+        return "/".join([*filter(str.isdecimal, words), *names])
 
     def _day(self, text: str) -> dt.date | Month | None:
         if match := DIGITS.fullmatch(text):

@@ -1,0 +1,224 @@
+import subprocess
+import sys
+
+import pytest
+
+import evalregles
+from evalregles.steps.registry import registry
+from evalregles.testing import check_normaliser
+from support import DMY, cli, equal, one, predictions, process, refusal, write
+
+
+@pytest.mark.parametrize("name", sorted(registry().normalisers))
+def test_every_installed_step_is_sound(name):
+    check_normaliser(registry().normalisers[name].plugin)
+
+
+def test_the_helper_catches_an_unsound_step():
+    calls = []
+    impure = evalregles.Normaliser(
+        "n", "", lambda: lambda value: calls.append(0) or len(calls), equal=[("a", "A")]
+    )
+    with pytest.raises(AssertionError, match=r"(?s)gives two results.*should be equal"):
+        check_normaliser(impure)
+    with pytest.raises(AssertionError, match="unknown key"):
+        check_normaliser(impure, colour="red")
+
+
+def phone(region):
+    return {"use": "phone", "region": region}
+
+
+def date(**options):
+    return {"use": "date", **options}
+
+
+def number(locale):
+    return {"use": "number", "locale": locale}
+
+
+def amount(locale, currency=None, **options):
+    return {"use": "amount", "locale": locale, **({"currency": currency} if currency else {}), **options}
+
+
+EQUAL = [
+    ("text", "2½", "2 1/2"),
+    ("text", "202.555.0143", "202-555-0143"),
+    ("text", "+33 6.39.98.12.34", "+33639981234"),
+    ("text", "3 - 5 ans", "3-5 ans"),
+    ("text", '"7.25"', 7.25),
+    ("text", "No.5", "no 5"),
+    ("text", "İSTANBUL", "istanbul"),
+    ("text", "ΑΘΉΝΑ", "αθηνα"),
+    ("text", "0.00001", 1e-5),
+    ("text", "Voir www.example.org/a.", "voir www.example.org/a"),
+    ("punctuation", "a, b", "a b"),
+    ("spaces", "+33 6 39", "+33639"),
+    ("spaces", "+1 202", "+1202"),
+    ("word_order", "Martin  Léa", "Léa Martin"),
+    (phone("FR"), "06\u202f39\u202f98\u202f12\u202f34", "+33639981234"),
+    (phone("FR"), "01 99 00 12 34 poste 5", "+33 1 99 00 12 34 ext. 5"),
+    (phone("US"), "1 (202) 555-0143", "+1 202 555 0143"),
+    (phone("US"), "011 44 20 7946 0018", "+44 (0)20 7946 0018"),
+    (phone("IT"), "06 6982 1234", "+39 06 6982 1234"),
+    ("phone", "+33 6 39 98 12 34", "+33639981234"),
+    (DMY, "21-JUN-18", "2018-06-21"),
+    (DMY, "Wednesday, October 14th, 2026", "le 14 oct. 2026"),
+    (DMY, "mar. 3 mars 2026", "Mar 3, 2026"),
+    (DMY, "Sept 5, 2026", "20260905"),
+    (DMY, "14/10/2026 à 14h30", "2026-10-14T14:30:00"),
+    (DMY, "Oct 14 2026 2:30 PM", "14.10.2026 14:30"),
+    (DMY, "2026-10-14T09:00Z", "2026-10-14 09:00:00+00:00"),
+    (DMY, "octobre 2026", "2026-10"),
+    (DMY, "01/01/69", "1969-01-01"),
+    (date(order="DMY", pivot=80), "01/01/69", "2069-01-01"),
+    (date(order="YMD"), "26/10/14", "2026-10-14"),
+    (date(time="ignore"), "2026-10-14T23:59:00+02:00", "2026-10-14"),
+    (date(languages=["de"]), "14. März 2026", "2026-03-14"),
+    (date(languages=["es"]), "14 de octubre de 2026", "2026-10-14"),
+    (date(formats=["%d%m%Y", "%b-%y"]), "14102026", "2026-10-14"),
+    (date(formats=["%d%m%Y", "%b-%y"]), "OCT-26", "2026-10"),
+    (number("de"), "1.234,50", 1234.5),
+    (number("de_CH"), "1’234.50", 1234.5),
+    (number("en_IN"), "12,34,567.10", 1234567.1),
+    (number("fr"), "−19,99", -19.99),
+    (amount("en", "USD"), "($1,200.50)", -1200.5),
+    (amount("en", "USD"), "$-5", "-USD 5.00"),
+    (amount("id", "IDR"), "Rp 5.000", 5000),
+    (amount("en", "MYR", symbols=["RM"]), "RM9.00", "9 myr"),
+    (amount("fr"), "12 euros", "12,00 €"),
+    (amount("fr"), "12,50", 12.5),
+]
+DIFFERENT = [
+    ("text", "10.10.110.10", "10.101.10.10"),
+    ("text", "14.10.26", "141026"),
+    ("text", "1.5 25", "1.525"),
+    ("text", "1 11/16", "111/16"),
+    ("text", "500-", "500"),
+    ("text", "USD-500", "USD 500"),
+    ("text", "- Rp 5", "Rp 5"),
+    ("text", "(Rp 5.000)", "Rp 5.000"),
+    ("text", "($5)", "$5"),
+    ("text", "5'11\"", "511"),
+    ("text", "101₂", "1012"),
+    ("text", "a != b", "a = b"),
+    ("text", "R&D", "RD"),
+    ("text", "й", "и"),
+    ("text", "0.1000000000000000001", 0.1),
+    ("case", "é", "e"),
+    ("accents", "É", "e"),
+    (phone("FR"), "06 39 98 12 34 ou 06 39 98 12 35", "06 39 98 12 34"),
+    (phone("BR"), "0 15 11 2345 6789", "0 21 11 2345 6789"),
+    ("phone", "06 39 98 12 34", "+33 6 39 98 12 34"),
+    (DMY, "lundi 14 octobre 2026", "2026-10-14"),
+    (DMY, "2026-10-14T09:00", "2026-10-14"),
+    (DMY, "2026-10-14T09:00+02:00", "2026-10-14T09:00"),
+    (DMY, "avant le 14/10/2026", "2026-10-14"),
+    (DMY, "14 octobre", "2026-10-14"),
+    (DMY, "3 jui 2026", "2026-06-03"),
+    (DMY, "1-2 octobre 2026", "2026-10-02"),
+    (date(languages=["fr"]), "14 October 2026", "2026-10-14"),
+    (number("en"), "0,125", 125),
+    (number("en"), "1,23,456", 123456),
+    (amount("fr", "EUR"), "12 € HT", 12),
+    (amount("fr", "EUR"), "12 $", 12),
+    (amount("en", "USD"), "(-5)", 5),
+    (amount("en", "USD"), "Rs.5", 0.5),
+]
+
+
+@pytest.mark.parametrize(("step", "first", "second"), EQUAL)
+def test_equal(step, first, second):
+    assert equal(first, second, step)
+
+
+@pytest.mark.parametrize(("step", "first", "second"), DIFFERENT)
+def test_different(step, first, second):
+    assert not equal(first, second, step)
+
+
+@pytest.mark.parametrize(("step", "first", "second"), EQUAL + DIFFERENT)
+def test_a_sound_step_raises_no_alarm(step, first, second):
+    documents = [{"id": n, "attendu": {"f": value}} for n, value in enumerate([first, second])]
+    assert (
+        evalregles.audit(documents, rules={"fields": {"f": {"normalise": [step, "text"]}}}).failures() == []
+    )
+
+
+def test_synonyms_go_through_the_steps_before_them():
+    groups = {"use": "synonyms", "groups": [["Oui", True, "1"], ["non", False]]}
+    assert equal("OUI.", True, "text", groups) and equal(1, "oui", "text", groups)
+    assert not equal(0, "non", "text", groups)
+    clash = {"use": "synonyms", "groups": [["a", "b"], ["A", "c"]]}
+    assert "in two groups" in refusal(equal, "a", "a", "case", clash)
+
+
+def test_a_team_step_gets_only_what_it_accepts_and_none_means_not_read(install_step):
+    install_step("int(value[2:]) if value.startswith('F-') else None")
+    assert equal("F-75011", 75011, "team")
+    assert not equal("x", "y", "team")
+
+
+def test_a_result_never_passes_for_a_list(install_step):
+    install_step("frozenset(value.split())")
+    assert equal("a b", "b a", "team")
+    assert (
+        one("c b a", ["a", "b", "c"], normalise=["team"]).errors[0].expected_normalised == "{'a', 'b', 'c'}"
+    )
+
+
+@pytest.mark.parametrize("expression", ["1 / 0", "[value]", "exit(0)"])
+def test_a_step_that_raises_stops_the_run_with_its_package(install_step, expression):
+    install_step(expression)
+    assert "team-steps 1.0" in refusal(equal, "a", "b", "team")
+    assert one("a", "b").hints == []
+
+
+def test_two_packages_cannot_claim_one_name(install_step):
+    install_step("value", package="first")
+    install_step("value", package="second")
+    message = refusal(equal, "a", "a")
+    assert "first" in message and "second" in message
+
+
+def test_a_plugin_that_fails_to_import_is_named(install):
+    install("import not_there")
+    assert "team-steps" in one("a", "a").warnings[0]
+    assert "team-steps" in refusal(equal, "a", "a", "team")
+
+
+def test_similarities_and_readers_are_hooks_too(install):
+    install("""
+        def read(source):
+            for n, line in enumerate(source.text(), 1):
+                yield Record(f"line {n}", dict(pair.split("=") for pair in line.split()))
+
+        @hookimpl
+        def evalregles_similarities():
+            return [Similarity("initial", "Same initial", lambda: lambda a, b: float(a[0] == b[0]))]
+
+        @hookimpl
+        def evalregles_readers():
+            return [Reader("pairs", "key=value", read, [".pairs"], table=True)]
+    """)
+    rules = {"document": {"similarity": "initial", "threshold": 1}}
+    assert (
+        evalregles.evaluate(write("g.pairs", "id=d1 a=xy"), predictions({"a": "xz"}), rules).total.accuracy
+        == 1
+    )
+    letters = [chr(97 + n) for n in range(20)]
+    assert equal(letters, [letter + "z" for letter in reversed(letters)], **rules["document"])
+
+
+def test_plugins_lists_package_version_options_and_examples(install_step):
+    install_step("value", "equal=[('left', 'right')]")
+    text = cli("plugins").stdout
+    assert all(
+        part in text for part in ("team-steps 1.0", '"left" and "right"', "options: region", ".parquet")
+    )
+    assert process("plugins", "--format", "json").stdout.startswith('[{"kind":"step"')
+
+
+def test_importing_loads_no_plugin():
+    code = "import sys, evalregles; print([m for m in sys.modules if m.startswith('evalregles_')])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
