@@ -1,4 +1,4 @@
-"""Draws the reports' JSON Schemas from their models. Run it after changing one: `python tests/report_schemas.py`."""
+"""Draws the reports' JSON Schemas from their models. Run this file after changing one."""
 
 import json
 from pathlib import Path

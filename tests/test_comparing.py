@@ -86,6 +86,11 @@ def test_split_and_unique():
     assert (counts(report.total), report.errors[0].places) == ((1, 2, 2), ["f[2]"])
 
 
+def test_unique_leaves_the_objects_of_its_field_counted():
+    values = [{"f": ["a", "a"]}, {"f": {"k": 1}}]
+    assert counts(score(values, values, {"fields": {"f": {"unique": True}}}).total) == (2, 2, 2)
+
+
 def test_tolerance_may_need_an_equal_item_for_another():
     assert equal([1, 2], [2, 3], tolerance={"absolute": 1})
 

@@ -177,12 +177,24 @@ def test_a_predicted_row_with_no_id_and_a_missing_column():
 @pytest.mark.parametrize(
     ("cell", "value", "right"),
     [
-        ("NA", "NA", True), ("NA", None, False), ("null", None, False), ("01000", "01000", True), ("01000", 1000, False),
-        ("14/10/26", "14/10/26", True), ("VRAI", True, True), ("1", True, False), ("12", "12", True), ("12.0", 12, True),
-        ("['a', 'b']", ["b", "a"], True), ("[1]", "[1]", True), ("a\nb", "a\nb", True), pytest.param("x" * 200_000, "x" * 200_000, True, id="long"),
-        ('{"$any": ["a", "b"]}', "b", True), ("12345678901234567891", 12345678901234567892, False),
+        ("NA", "NA", True),
+        ("NA", None, False),
+        ("null", None, False),
+        ("01000", "01000", True),
+        ("01000", 1000, False),
+        ("14/10/26", "14/10/26", True),
+        ("VRAI", True, True),
+        ("1", True, False),
+        ("12", "12", True),
+        ("12.0", 12, True),
+        ("['a', 'b']", ["b", "a"], True),
+        ("[1]", "[1]", True),
+        ("a\nb", "a\nb", True),
+        pytest.param("x" * 200_000, "x" * 200_000, True, id="long"),
+        ('{"$any": ["a", "b"]}', "b", True),
+        ("12345678901234567891", 12345678901234567892, False),
     ],
-)  # fmt: skip
+)
 def test_a_cell_takes_the_type_that_it_faces(cell, value, right):
     report = evalregles.evaluate(as_csv("g.csv", gold({"f": cell})), predictions({"f": value}), AS_WRITTEN)
     assert report.total.correct == right

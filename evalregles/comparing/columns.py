@@ -33,9 +33,10 @@ def count_values(place: Place, values: list[Any], counts: Counter[Place], left_o
         for items in lists:
             collect_values(place, form_of(place, items), found)
         counts.update(found)
-        counts = Counter()
     if lists:
-        count_values(place.item, list(chain.from_iterable(lists)), counts, left_out)
+        count_values(
+            place.item, list(chain.from_iterable(lists)), Counter() if place.unique else counts, left_out
+        )
     for key, column in by_key(objects):
         inner = place.fields[key]
         if place.scores(key):

@@ -1,6 +1,8 @@
 """Comparing two values: where they differ, and which of their scalars match."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from evalregles.base.paths import KeyPath
 from evalregles.comparing.forms import (
@@ -20,7 +22,7 @@ BEST_WRONG_SCORE = 0.999999
 SHALLOW = 3
 
 
-class Spot(NamedTuple):
+class Spot(Struct, gc=False):
     """One place inside two values. A side that has no item there has no path."""
 
     place: Place

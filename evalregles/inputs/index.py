@@ -76,6 +76,13 @@ def _why_no_id(line: bytes, layout: Layout) -> str:
     return f"the record has no id at `{where}`; its keys are {some(record)}"
 
 
+def gather(column: "array[int]", records: Sequence[int]) -> "array[int]":
+    """What a column holds for these records. They often follow one another."""
+    if records[0] >= 0 and list(records) == list(range(records[0], records[0] + len(records))):
+        return column[records[0] : records[0] + len(records)]
+    return array(column.typecode, [column[record] for record in records])
+
+
 class Index:
     """Records are numbered across the stores, in order."""
 
@@ -92,7 +99,7 @@ class Index:
                 self.store_of += array("i", [number]) * len(found.ids)
                 self.starts += found.starts
                 self.lengths += found.lengths
-                self.lines.extend(map(first_line.__add__, found.lines))
+                self.lines += array("q", [first_line + line for line in found.lines])
                 first_line += found.line_count
                 yield first, found
 
@@ -110,9 +117,7 @@ class Index:
         extracts = []
         for number, positions in groups.items():
             own = records if isinstance(positions, range) else [records[position] for position in positions]
-            starts, lengths = (
-                array(c.typecode, map(c.__getitem__, own)) for c in (self.starts, self.lengths)
-            )
+            starts, lengths = gather(self.starts, own), gather(self.lengths, own)
             extracts.append((positions, self.stores[number].extract(starts, lengths)))
         return extracts
 

@@ -15,13 +15,13 @@ from msgspec import Struct, structs
 from evalregles.base.language import say
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, did_you_mean, some
-from evalregles.inputs.index import Index, Map
+from evalregles.inputs.index import Index, Map, gather
 from evalregles.inputs.layout import ABSENT, label, pick
 from evalregles.inputs.source import STANDARD_INPUT
 from evalregles.inputs.store import Extract, Store, open_store
 from evalregles.rules.model import Rules
 
-BATCH_DOCUMENTS = 500
+BATCH_DOCUMENTS = 400
 BATCH_BYTES = 2**21
 LISTED_PROBLEMS = 20
 
@@ -249,7 +249,7 @@ class Join:
             records = gold.scored[start : start + BATCH_DOCUMENTS]
             while len(records) > 1 and self._bytes(records) > BATCH_BYTES * (1 + len(self.runs)):
                 records = records[: len(records) // 2]
-            runs = [run.index.extracts([run.record_for[n] for n in records]) for run in self.runs]
+            runs = [run.index.extracts(gather(run.record_for, records)) for run in self.runs]
             unreadable = [
                 {row: run.unreadable[n] for row, n in enumerate(records) if n in run.unreadable}
                 if run.unreadable
@@ -260,10 +260,8 @@ class Join:
             start += len(records)
 
     def _bytes(self, records: Sequence[int]) -> int:
-        predicted = (
-            sum(map(r.index.lengths.__getitem__, map(r.record_for.__getitem__, records))) for r in self.runs
-        )
-        return sum(map(self.gold.index.lengths.__getitem__, records)) + sum(predicted)
+        predicted = (sum(gather(run.index.lengths, gather(run.record_for, records))) for run in self.runs)
+        return sum(gather(self.gold.index.lengths, records)) + sum(predicted)
 
     def _check_gold_values(self) -> None:
         """The first record is enough to show a wrong layout, or files in the wrong order."""

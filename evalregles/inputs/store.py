@@ -9,6 +9,7 @@ import os
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from operator import add
 from pathlib import Path
 from typing import IO, Any
 
@@ -51,7 +52,7 @@ class Extract(Struct):
 
 def read_stretches(file: IO[bytes], starts: Sequence[int], lengths: Sequence[int]) -> list[bytes]:
     first, total = min(starts), sum(lengths)
-    extent = max(map(int.__add__, starts, lengths)) - first
+    extent = max(map(add, starts, lengths)) - first
     if extent > 4 * total + BLOCK:
         seek, read = file.seek, file.read
         return [read(length) for start, length in zip(starts, lengths) if seek(start) >= 0]

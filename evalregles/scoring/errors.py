@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 from operator import attrgetter
-from typing import Any, Literal
+from typing import Any
 from weakref import finalize
 
 from msgspec import Struct
 
 from evalregles.base import jsonio
-from evalregles.scoring.verdicts import Judgement, Miss
+from evalregles.comparing.forms import CONTAINERS
+from evalregles.inputs.records import Answers
+from evalregles.scoring.verdicts import Judgement, Kind, Miss
 
 SAMPLE_PER_FIELD = 500
 SAMPLE_BYTES = 2**24
 ALWAYS_SAMPLED = 3
 READ_BYTES = 2**20
+FEW_FIELDS = 20
+SCALARS = (str, int, float)
 
 Group = tuple[str | None, str, bool]
 
@@ -22,7 +26,7 @@ class Error(Struct, omit_defaults=True, gc=False):
     id: str
     type: str | None
     field: str
-    kind: Literal["wrong", "missing", "spurious", "failed"]
+    kind: Kind
     expected: Any
     predicted: Any
     expected_normalised: Any
@@ -39,37 +43,55 @@ class Error(Struct, omit_defaults=True, gc=False):
 
 def encode_errors(runs: list[Judgement], names: list[str]) -> tuple[list[bytes], list[Group]]:
     """By document, run and field. Each line comes with its type, its field, and whether it is a failure."""
-    found: list[tuple[int, Error]] = []
+    errors: list[Error] = []
+    rows: list[int] = []
     for run, name in zip(runs, names if len(runs) > 1 else [None]):
-        ids, failures = run.gold.ids, run.answers.failures
+        ids, failures, others = run.gold.ids, run.answers.failures, _OtherFields(run.answers)
         for miss in sorted(run.misses + run.extras, key=attrgetter("field")):
             error = Error(
-                ids[miss.row], miss.type, miss.field, miss.kind,  # type: ignore[arg-type]
-                miss.expected, miss.predicted, miss.wanted, miss.given, [miss.field], 0.0, name,
+                ids[miss.row], miss.type, miss.field, miss.kind, miss.expected, miss.predicted,
+                miss.wanted, miss.given, [miss.field], miss.verdict.score if miss.verdict else 0.0, name,
             )  # fmt: skip
-            if (verdict := miss.verdict) is not None:
-                error.score = verdict.score
-                if isinstance(miss.wanted, list | dict):
-                    error.places = list(dict.fromkeys(map(str, verdict.differences)))
-                else:
-                    error.found_in = _other_field(miss, run)
-            elif failure := failures.get(miss.row):
-                error.reason, error.detail = failure.reason, failure.detail
-            found.append((miss.row, error))
-    found.sort(key=lambda pair: pair[0])
-    errors = [error for _, error in found]
+            if miss.kind == "failed":
+                error.reason, error.detail = failures[miss.row].reason, failures[miss.row].detail
+            elif miss.verdict and type(miss.wanted) in CONTAINERS:
+                error.places = list(dict.fromkeys(map(str, miss.verdict.differences)))
+            else:
+                error.found_in = others.holder(miss)
+            errors.append(error)
+            rows.append(miss.row)
+    errors = [errors[n] for n in sorted(range(len(rows)), key=rows.__getitem__)]
     return list(map(jsonio.dumps, errors)), [(e.type, e.field, e.reason is not None) for e in errors]
 
 
-def _other_field(miss: Miss, run: Judgement) -> str | None:
-    expected, predicted = run.answers.expected[miss.row], run.answers.values[miss.row]
-    for value, there, here in ((miss.predicted, expected, predicted), (miss.expected, predicted, expected)):
-        # Short values meet by chance.
-        if value and value in there.values() and value is not True and len(str(value)) > 2:
-            for key, other in there.items():
-                if other == value and key != miss.field and (there is expected or here.get(key) != value):
-                    return key
-    return None
+class _OtherFields:
+    def __init__(self, answers: Answers) -> None:
+        self.answers = answers
+        self._holders: dict[int, dict[Any, str]] = {}
+
+    def holder(self, miss: Miss) -> str | None:
+        """The field that the predicted value belongs to, or that the expected one went to."""
+        expected, predicted = self.answers.expected[miss.row], self.answers.values[miss.row]
+        key = self._find(miss.predicted, expected)
+        if (
+            key is None
+            and (key := self._find(miss.expected, predicted))
+            and expected.get(key) == miss.expected
+        ):
+            return None  # it is right there too
+        return key
+
+    def _find(self, value: Any, record: dict[str, Any]) -> str | None:
+        if (
+            not value
+            or type(value) not in SCALARS
+            or (len(record) <= FEW_FIELDS and value not in record.values())
+        ):
+            return None
+        if id(record) not in self._holders:
+            self._holders[id(record)] = {own: key for key, own in record.items() if type(own) in SCALARS}
+        key = self._holders[id(record)].get(value)
+        return key if key is not None and len(str(value)) > 2 else None  # short values meet by chance
 
 
 class ErrorLog:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, compress, repeat
 from operator import le, ne, not_
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from evalregles.base import jsonio
 from evalregles.comparing.columns import count_values
-from evalregles.comparing.forms import collect_values, form_of, forms_of
+from evalregles.comparing.forms import CONTAINERS, collect_values, form_of, forms_of
 from evalregles.comparing.place import Place, same_as_written
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import Verdict, verdict_on
@@ -19,6 +19,8 @@ from evalregles.comparing.worth import TooManyItems
 from evalregles.inputs.records import Answers, BadGold, Documents, Failure, Values
 
 FAILED = object()
+
+Kind = Literal["wrong", "missing", "spurious", "failed"]
 
 
 class Column(Struct):
@@ -39,7 +41,7 @@ class Miss(Struct, gc=False):
     row: int
     type: str | None
     field: str
-    kind: str
+    kind: Kind
     expected: Any
     predicted: Any
     wanted: Any
@@ -121,6 +123,13 @@ class Judgement:
                 agreed.append(expected)
                 self.lenient.append((column, at, None))
                 continue
+            error: Kind = "spurious" if wanted is None else "missing" if given is None else "wrong"
+            if not place.grades and type(wanted) not in CONTAINERS and type(given) not in CONTAINERS:
+                # Two scalars that cannot earn anything have no inside to explore.
+                missed += [place] * (wanted is not None)
+                surplus += [place] * (given is not None)
+                self.misses.append(Miss(rows[at], kind, field, error, expected, predicted, wanted, given))
+                continue
             try:
                 verdict = verdict_on(place, wanted, given)
             except TooManyItems as overflow:
@@ -132,7 +141,6 @@ class Judgement:
             if verdict.differences:
                 missed += verdict.missed
                 surplus += verdict.surplus
-                error = "spurious" if wanted is None else "missing" if given is None else "wrong"
                 self.misses.append(
                     Miss(rows[at], kind, field, error, expected, predicted, wanted, given, verdict)
                 )

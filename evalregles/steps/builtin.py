@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -23,14 +22,11 @@ def six_steps(value: str) -> str | int | float:
 
 def text(value: str) -> str | int | float:
     """`six_steps`, with a shortcut for texts of letters and spaces alone."""
-    try:
-        letters = value.encode("latin-1").translate(_latin_letters(), b" ")
-        if letters.isalpha():
-            return letters.decode()
-    except UnicodeEncodeError:
-        word = value.translate(_LETTERS)
-        if word.isalpha():
-            return word
+    letters = value.encode("latin-1", "replace").translate(_LATIN_LETTERS, b" ")
+    if letters.isalpha():
+        return letters.decode()
+    if not value.isascii() and (word := value.translate(_LETTERS)).isalpha():
+        return word
     return six_steps(value)
 
 
@@ -45,12 +41,10 @@ def _lone_letter(character: str) -> str:
 
 
 _LETTERS = Table(_lone_letter)
-
-
-@cache
-def _latin_letters() -> bytes:
-    folded = (_LETTERS[code] for code in range(256))
-    return bytes(ord(letter) if len(letter) == 1 and letter.isascii() else 0 for letter in folded)
+_LATIN_LETTERS = bytes(
+    ord(letter) if len(letter) == 1 and letter.isascii() else 0
+    for letter in map(_lone_letter, map(chr, range(256)))
+)
 
 
 def trim(value: str) -> str:

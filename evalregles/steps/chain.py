@@ -83,7 +83,7 @@ class Chain(dict[str, Any]):
 
     def apply(self, value: Any) -> Any:
         for step in self.steps:
-            if step.takes[type(value)] and (result := step.read(value)) is not None:
+            if (result := step.read(value)) is not None:
                 value = result
         return value if type(value) is str else settle(value)
 

@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Callable
 
 
-class Table(dict[int, str]):
+class Table(dict[int, str | None]):
     """A `str.translate` table, filled as characters turn up."""
 
-    def __init__(self, rule: Callable[[str], str]) -> None:
+    def __init__(self, rule: Callable[[str], str | None]) -> None:
         self.rule = rule
 
-    def __missing__(self, code: int) -> str:
+    def __missing__(self, code: int) -> str | None:
         self[code] = self.rule(chr(code))
         return self[code]
 

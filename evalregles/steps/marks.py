@@ -4,6 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 from functools import cache
+from itertools import groupby
 
 from evalregles.steps.letters import Table
 
@@ -11,7 +12,7 @@ from evalregles.steps.letters import Table
 _SYMBOLS = "#%‰‱٪&@*§¶†‡′″"
 
 _CURRENCY = r"(?:[^\W\d_]{1,4}\.?)?[$¢-¥₠-⃀฿]?"
-_CODES = "usd|eur|gbp|chf|jpy|cny|cad|aud|inr|idr|myr|sgd|brl|mxn|sek|nok|dkk|pln|zar|rp|rm|rs|kr"
+_CODES = "usd|eur|gbp|chf|jpy|cny|cad|aud|inr|idr|myr|sgd|brl|mxn|sek|nok|dkk|pln|zar"
 _DASH = "[-‐-―]"
 
 # Each line is one kind of thing that `punctuation` keeps. Spaces are single by then.
@@ -22,60 +23,60 @@ _KEPT = [
     rf"(?<!\w){_DASH}(?= ?[.,]?\d|{_CURRENCY} ?[.,]?\d| ?[$¢-¥₠-⃀฿∞])",  # -5, -Rp 5
     rf"^ ?{_DASH}(?= {_CURRENCY} ?\d)",  # - Rp 5
     rf"(?<=\de){_DASH}(?=\d)",  # 1e-5
-    rf"(?<![^\W\d_])(?:{_CODES}){_DASH}(?=\d)",  # USD-5
+    rf"{_DASH}(?=\d)(?:(?<=\b(?:{_CODES}).)|(?<=\b(?:rp|rm|rs|kr).))",  # USD-5
     rf"(?<=[\w%$¢-¥₠-⃀]){_DASH}++(?!\w)|{_DASH}(?= ?$)",  # O-, 500-
     r"(?<![^\W\d_])(?<!\.)[.,](?=\d)",  # .5
     r"""(?<=\d)['"’”]{1,2}(?![^\W\d_])""",  # 5'
     "!(?==)",
 ]
 _REGULAR_GROUPS = (
-    r"(?<![\d.,/:-])(?:(?:(?<=\+\d\d )\d[.-])?\d\d([.-])\d\d(?:\1\d\d){2,}"
+    r"(?=\d)(?<![\d.,/:-])(?:(?:(?<=\+\d\d )\d[.-])?\d\d([.-])\d\d(?:\1\d\d){2,}"
     r"|\d{3}([.-])(?:\d{3}\2)+\d{3,5}|\d{4}([.-])\d{4}(?:\3\d{4})+)(?![.,/:-]?\d)"
 )
 _ADDRESS = r"(?i)\w@\w|://|^\W*www\.|\w\.[a-z]{2,6}/"
 _QUOTED = r"""(?<!\w)(['"‘“])([^'"‘“’”]*\d)['"’”](?!\w)"""
-_SPACE_IN_NUMBER = r"\+\d{1,3} (?=\d)|([.,/]\d+ (?=\d)|(?<=\d) (?=\d(?!\d)|\d+/\d))| "
+_MARK_OUTSIDE_NUMBER = re.compile(r"[^\w ](?:(?<!\d.)|(?!\d))|_")
+_SPACE_BETWEEN_NUMBERS = r"[.,/]\d+ (?=\d)| (?<=\d )(?=\d(?!\d)|\d+/\d)"
 
 
-def _unmarked(character: str) -> str:
-    return "" if unicodedata.category(character)[0] == "P" and character not in _SYMBOLS else character
+def _unmarked(character: str) -> str | None:
+    return None if unicodedata.category(character)[0] == "P" and character not in _SYMBOLS else character
 
 
 _UNMARKED = Table(_unmarked)
 
 
-@cache
-def _patterns() -> tuple[re.Pattern[str], ...]:
-    kept = f"(?i)({'|'.join(_KEPT)})"
-    return tuple(map(re.compile, (kept, _REGULAR_GROUPS, _ADDRESS, _QUOTED)))
+_compiled = cache(re.compile)  # each on first use: together they take milliseconds
+_ANY_KEPT = rf"(?i)(?![^\W_]| )({'|'.join(_KEPT)})"
 
 
 def punctuation(text: str) -> str:
-    bare = text.translate(_UNMARKED)
-    if len(bare) == len(text):
+    marks = len(text) - len(text.translate(_UNMARKED))
+    if not marks:
         return text
-    address = _patterns()[2]
     words = text.split()
-    if ("@" in text or "/" in text or "w." in text or "W." in text) and any(map(address.search, words)):
-        from itertools import groupby
-
+    if "@" in text or "/" in text or "w." in text or "W." in text:
+        address = _compiled(_ADDRESS)
+        runs = groupby(words, lambda word: bool(address.search(word)))
         bare = " ".join(
             " ".join(word.lstrip("\"'([").rstrip("\"')].,;:!?") for word in run)
             if is_address
-            else _without_marks(" ".join(run))
-            for is_address, run in groupby(words, lambda word: bool(address.search(word)))
+            else _without_marks(" ".join(run), marks)
+            for is_address, run in runs
         )
     else:
-        bare = _without_marks(" ".join(words))
+        bare = _without_marks(" ".join(words), marks)
     return " ".join(bare.split()) or text
 
 
-def _without_marks(text: str) -> str:
-    kept, regular_groups, _, quoted = _patterns()
-    text = regular_groups.sub(lambda match: match[0].translate(_UNMARKED), text)
-    if not text.isascii() or "'" in text or '"' in text:
-        text = quoted.sub(r" \2 ", text)
-    pieces = kept.split(text)
+def _without_marks(text: str, marks: int) -> str:
+    if marks > 1:
+        text = _compiled(_REGULAR_GROUPS).sub(lambda match: match[0].translate(_UNMARKED), text)
+    if not _MARK_OUTSIDE_NUMBER.search(text):
+        return text
+    if marks > 1 and (not text.isascii() or "'" in text or '"' in text):
+        text = _compiled(_QUOTED).sub(r" \2 ", text)
+    pieces = _compiled(_ANY_KEPT).split(text)
     pieces[::2] = [piece.translate(_UNMARKED) for piece in pieces[::2]]
     return "".join(pieces)
 
@@ -84,16 +85,12 @@ def spaces(text: str) -> str:
     words = text.split()
     if len(words) < 2:
         return words[0] if words else text[:1]
-    return _space_in_number().sub(_kept_space, " ".join(words))
-
-
-@cache
-def _space_in_number() -> re.Pattern[str]:
-    return re.compile(_SPACE_IN_NUMBER)
-
-
-def _kept_space(match: re.Match[str]) -> str:
-    return match[1] or match[0][:-1]
+    single = " ".join(words)
+    if not _compiled(_SPACE_BETWEEN_NUMBERS).search(single):
+        return "".join(words)
+    # The space after a country code is never one between two numbers.
+    every_space = _compiled(rf"\+\d{{1,3}} (?=\d)|({_SPACE_BETWEEN_NUMBERS})| ")
+    return every_space.sub(lambda match: match[1] or match[0][:-1], single)
 
 
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,3999}|(-?(?:0|[1-9][0-9]{0,16})\.[0-9]{0,400}[1-9])")

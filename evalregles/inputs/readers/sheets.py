@@ -4,6 +4,7 @@ import datetime
 import re
 import zipfile
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from python_calamine import CalamineWorkbook
@@ -19,7 +20,7 @@ EXACT_INTEGERS = 2**53
 
 def read_sheet(source: Source) -> Iterator[Record]:
     _check_size(source)
-    workbook = CalamineWorkbook.from_filelike(source.binary(), load_merged_cells=False)
+    workbook = CalamineWorkbook.from_filelike(source.binary())
     sheet = _chosen_sheet(workbook, source)
     rows = sheet.iter_rows(preserve_errors=True) if sheet.start else ()
     return records(enumerate((list(map(_cell, row)) for row in rows), 1), source)
@@ -27,18 +28,19 @@ def read_sheet(source: Source) -> Iterator[Record]:
 
 def _chosen_sheet(workbook: CalamineWorkbook, source: Source) -> Any:
     names, wanted = workbook.sheet_names, source.settings.get("sheet")
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     if wanted is not None:
         name = names[wanted - 1] if isinstance(wanted, int) and wanted <= len(names) else str(wanted)
         if name not in names:
             raise EvalreglesError(
                 f'{source.name}: no sheet "{name}", only {some(names)}.{did_you_mean(name, names)}'
             )
-        return workbook.get_sheet_by_name(name)
+        return load(name)
     if len(names) == 1:
-        return workbook.get_sheet_by_index(0)
+        return load(names[0])
     tables = [
         sheet
-        for sheet in map(workbook.get_sheet_by_name, names)
+        for sheet in map(load, names)
         if find_header(sheet.to_python(nrows=TITLE_ROWS), source.id_column) is not None
     ]
     if len(tables) > 1:
@@ -46,7 +48,7 @@ def _chosen_sheet(workbook: CalamineWorkbook, source: Source) -> Any:
             f"{source.name}: the sheets {some(sheet.name for sheet in tables)} all hold a table. "
             "Name one in `sheet`."
         )
-    sheet = tables[0] if tables else workbook.get_sheet_by_index(0)
+    sheet = tables[0] if tables else load(names[0])
     source.warnings.append(
         say('{file}: only the sheet "{name}" was read.', file=source.name, name=sheet.name)
     )

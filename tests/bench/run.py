@@ -1,0 +1,227 @@
+"""Time evalregles beside the bare script and its peers: python tests/bench/run.py [GROUP...]
+
+Whole processes, in turn, so that each ratio is measured side by side. Linux only.
+"""
+
+import argparse
+import compileall
+import csv
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from shapes import HERE, Shapes
+
+PYTHON = sys.executable
+PROGRAM = Path(PYTHON).with_name("evalregles")
+LARGE = 100_000
+# A fresh, small parent: a process inherits the memory high-water mark of the one that starts it.
+TIMER = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stderr=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - start, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(status), file=sys.stderr)
+"""
+FROM_MEMORY = """
+import json, sys, evalregles
+records = [map(json.loads, open(path, "rb")) for path in sys.argv[1:]]
+print(evalregles.evaluate(*records, jobs=1).total.correct)
+"""
+
+
+def ours(*arguments, jobs=1):
+    return [PROGRAM, *arguments, *(["--jobs", jobs] if jobs else [])]
+
+
+def baseline(files):
+    return [PYTHON, HERE / "baseline.py", *files]
+
+
+def peer(name, files):
+    return [PYTHON, HERE / "peers.py", name, *files]
+
+
+def api(files):
+    code = "import sys, evalregles; print(evalregles.evaluate(*sys.argv[1:], jobs=1).total.correct)"
+    return [PYTHON, "-c", code, *files]
+
+
+class Bench:
+    def __init__(self, folder, repeats):
+        self.data, self.repeats, self.output = Shapes(folder), repeats, folder / "output"
+
+    def once(self, command):
+        with self.output.open("wb") as output:
+            timed = subprocess.run(
+                [PYTHON, "-c", TIMER, *map(str, command)], stdout=output, stderr=subprocess.PIPE, check=True
+            )
+        seconds, megabytes, code = map(float, timed.stderr.split())
+        if code:
+            sys.exit(f"exit code {code:.0f} from {' '.join(map(str, command))}")
+        return seconds, megabytes
+
+    def check_verdicts(self, files, *others):
+        """Times are compared only between tools that find the same errors."""
+        self.once(ours(*files, "--format", "csv"))
+        with self.output.open(encoding="utf-8-sig", newline="") as file:
+            csv.field_size_limit(2**20)
+            errors = {(row["id"], row["field"]) for row in csv.DictReader(file) if row["row"] == "error"}
+        for command in others:
+            self.once(command)
+            theirs = set(re.findall(r"(?m)^(\S+) (\S+):", self.output.read_text("utf-8")))
+            # The bare script calls a null field right in a failed document; we never do.
+            disputed = {
+                error
+                for error in errors ^ theirs
+                if not (error[1] == "note" and error in errors and command[1].name == "baseline.py")
+            }
+            if disputed:
+                sys.exit(
+                    f"{len(disputed)} verdicts differ from those of {command[1:3]}, such as {min(disputed)}"
+                )
+
+    def table(self, title, commands):
+        """The first command is the yardstick."""
+        runs = [[self.once(command) for command in commands.values()] for _ in range(self.repeats)]
+        medians = [[statistics.median(column) for column in zip(*own)] for own in zip(*runs)]
+        print(f"\n| {title} | Seconds | Time ratio | Speed ratio | MB |\n|---|--:|--:|--:|--:|")
+        for name, (seconds, megabytes) in zip(commands, medians):
+            ratio = seconds / medians[0][0]
+            print(f"| {name} | {seconds:.3f} | {ratio:.2f} | {1 / ratio:.2f} | {megabytes:.0f} |", flush=True)
+
+    def large(self):
+        files = self.data.invoices(LARGE)
+        self.check_verdicts(files, baseline(files))
+        self.table(
+            "100,000 documents",
+            {
+                "bare script": baseline(files),
+                "text, one process": ours(*files),
+                "JSON, one process": ours(*files, "--format", "json"),
+                "text, default options": ours(*files, jobs=None),
+                "JSON, default options": ours(*files, "--format", "json", jobs=None),
+                "phone, date, amount and a schema": ours(*files, "--regles", HERE / "business.toml"),
+                "Python, from paths": api(files),
+                "Python, from records (their parsing included)": [PYTHON, "-c", FROM_MEMORY, *files],
+            },
+        )
+
+    def small(self):
+        files, rules = self.data.invoices(15), HERE.parent.parent / "regles" / "cv.toml"
+        copy = self.data.folder / "locked.toml"
+        copy.write_bytes((HERE / "similarity.toml").read_bytes())
+        self.table(
+            "15 documents",
+            {
+                "bare script": baseline(files),
+                "score": ours(*files, jobs=None),
+                "Python": api(files),
+                "the CV example": ours("--regles", rules),
+                "HTML": ours(*files, "--format", "html"),
+                "audit": ours("audit", *files),
+                "compare": ours("compare", *files, files[1]),
+                "explain": ours("explain", "f", "a", "b", jobs=None),
+                "lock": ours("lock", "--regles", copy, jobs=None),
+                "plugins": ours("plugins", jobs=None),
+                "init": self._init(files[0]),
+            },
+        )
+
+    def _init(self, gold):
+        target = self.data.folder / "drafted.toml"
+        return ["sh", "-c", 'rm -f "$0"; exec "$@"', target, PROGRAM, "init", gold, "--regles", target]
+
+    def commands(self):
+        files, other = self.data.invoices(LARGE), self.data.non_latin(LARGE)[1]
+        self.table(
+            "100,000 documents, one process",
+            {
+                "score": ours(*files),
+                **{
+                    name: ours(*files, "--format", name)
+                    for name in ("json", "csv", "markdown", "junit", "html")
+                },
+                "json, redacted": ours(*files, "--format", "json", "--redact"),
+                "--bascet": ours(*files, "--bascet"),
+                "audit": ours("audit", *files),
+                "compare, two similar systems": ours("compare", *files, self.data.shuffled(LARGE)[1]),
+                "compare, a candidate that is mostly wrong": ours("compare", *files, other),
+                "init": self._init(files[0]),
+            },
+        )
+
+    def million(self):
+        self.table(
+            "Growth, one process",
+            {
+                "100,000": ours(*self.data.invoices(LARGE)),
+                "1,000,000, predictions shuffled": ours(*self.data.shuffled(10 * LARGE)),
+            },
+        )
+
+    def shapes(self):
+        for title, files in {
+            "Every value wrong, 50,000 documents": self.data.all_wrong(LARGE // 2),
+            "Every text distinct and reworded, 50,000 documents": self.data.all_reworded(LARGE // 2),
+            "Cyrillic, 50,000 documents": self.data.non_latin(LARGE // 2),
+            "500 fields, 2,000 documents": self.data.wide(2000),
+        }.items():
+            self.table(title, {"bare script": baseline(files), "evalregles": ours(*files)})
+
+    def rows(self):
+        short, long = self.data.invoices(1, 500), self.data.invoices(1, 5000)
+        similarity = "--regles", HERE / "similarity.toml"
+        self.table(
+            "One document",
+            {
+                "500 rows": ours(*short),
+                "5,000 rows": ours(*long),
+                "500 rows, with similarity": ours(*short, *similarity),
+                "5,000 rows, with similarity": ours(*long, *similarity),
+            },
+        )
+
+    def peers(self):
+        for title, files in (
+            ("3,000 documents", self.data.as_written(3000)),
+            ("500 rows", self.data.as_written(1, 500)),
+        ):
+            others = {"stickler-eval": peer("stickler", files), "omni-extract-bench": peer("omni", files)}
+            self.check_verdicts(files, *others.values())
+            self.table(title, {"evalregles": ours(*files), **others})
+
+    def readers(self):
+        for suffix in (".jsonl.gz", ".json", ".folder", ".csv", ".tsv", ".xlsx", ".parquet", ".bib"):
+            sizes = {f"{size:,}": ours(*self.data.saved_as(suffix, size)) for size in (LARGE // 10, LARGE)}
+            self.table(f"Gold as {suffix[1:]}", sizes)
+
+
+GROUPS = ["large", "small", "commands", "million", "shapes", "rows", "peers", "readers"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--data", type=Path, help="a folder in which to keep the generated data")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.groups) - set(GROUPS):
+        parser.error(f"no group {min(unknown)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.data or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        # pip compiles what it installs, but not an editable checkout.
+        for package in ("evalregles", "plugins"):
+            compileall.compile_dir(HERE.parent.parent / package, quiet=1)
+        print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores, {time.strftime('%Y-%m-%d')}")
+        for group in arguments.groups or GROUPS:
+            getattr(Bench(folder, arguments.repeats), group)()
+
+
+if __name__ == "__main__":
+    main()

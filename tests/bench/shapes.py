@@ -1,0 +1,166 @@
+"""The benchmark's data, written once into a folder: generated invoices, and other shapes and formats."""
+
+import csv
+import gzip
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).parent
+CYRILLIC = str.maketrans("abcdefghilmnoprstuvxABCDFGLMNPRSTV", "абцдефгхилмнопрстувжАБЦДФГЛМНПРСТВ")
+
+
+def read(path):
+    with path.open("rb") as lines:
+        yield from map(json.loads, lines)
+
+
+def write(path, records):
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def changed(value, change):
+    if isinstance(value, dict):
+        return {key: changed(item, change) for key, item in value.items()}
+    return [changed(item, change) for item in value] if isinstance(value, list) else change(value)
+
+
+class Shapes:
+    """Each method gives the paths of a gold file and of its predictions."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def _made(self, name, make, suffix=".jsonl"):
+        folder = self.folder / name
+        paths = folder / f"gold{suffix}", folder / f"predictions{suffix}"
+        if not (folder / "done").exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            make(*paths)
+            (folder / "done").touch()
+        return paths
+
+    def invoices(self, documents, rows=0):
+        def make(gold, _):
+            command = [sys.executable, HERE / "generate.py", gold.parent, str(documents), "--rows", str(rows)]
+            subprocess.run(command, check=True, capture_output=True)
+
+        return self._made(f"invoices-{documents}-{rows}", make)
+
+    def shuffled(self, documents):
+        gold, original = self.invoices(documents)
+
+        def make(_, predictions):
+            lines = original.read_bytes().splitlines(keepends=True)
+            random.Random(0).shuffle(lines)
+            predictions.write_bytes(b"".join(lines))
+
+        return gold, self._made(f"shuffled-{documents}", make)[1]
+
+    def _derived(self, name, documents, expected, predicted, rows=0):
+        """From the invoices' gold: `expected(values)`, and `predicted(values, their prediction)`."""
+        sources = self.invoices(documents, rows)
+
+        def make(gold, predictions):
+            write(gold, (record | {"attendu": expected(record["attendu"])} for record in read(sources[0])))
+            pairs = zip(*map(read, sources))
+            write(predictions, (p | {"donnees": predicted(g["attendu"], p["donnees"])} for g, p in pairs))
+
+        return self._made(f"{name}-{documents}-{rows}", make)
+
+    def all_wrong(self, documents):
+        def spoil(value):
+            return value + 100 if isinstance(value, int | float) else f"{value or ''}x"
+
+        return self._derived("all-wrong", documents, dict, lambda values, _: changed(values, spoil))
+
+    def all_reworded(self, documents):
+        """No text is identical, so each one goes through the chain."""
+
+        def shout(value):
+            return value.upper() + " " if isinstance(value, str) else value
+
+        return self._derived("reworded", documents, dict, lambda values, _: changed(values, shout))
+
+    def non_latin(self, documents):
+        def translate(values):
+            return changed(
+                values, lambda v: v.replace("é", "e").upper().translate(CYRILLIC) if isinstance(v, str) else v
+            )
+
+        def expected(values):
+            return changed(translate(values), lambda v: v.title() if isinstance(v, str) else v)
+
+        return self._derived("non-latin", documents, expected, lambda _, given: translate(given))
+
+    def as_written(self, documents, rows=0):
+        """Lists shuffled and some values wrong, but none reworded: any tool's verdicts must be ours."""
+
+        def plain(values):
+            def scalar(v):
+                return v.replace("é", "e").lower().replace("é", "e").removesuffix(
+                    "x"
+                ) + " wrong" * v.lower().endswith("x")
+
+            return changed(values, lambda v: scalar(v) if isinstance(v, str) else v)
+
+        return self._derived("as-written", documents, plain, lambda _, given: plain(given), rows)
+
+    def wide(self, documents):
+        def make(gold, predictions):
+            rng = random.Random(0)
+            records = [
+                {f"field_{k}": f"Value {rng.random():.6f}" for k in range(500)} for _ in range(documents)
+            ]
+            write(gold, ({"id": n, "type": "t", "attendu": values} for n, values in enumerate(records)))
+            given = (
+                {k: rng.choice([v] * 7 + [v.upper(), v.upper(), v + "x"]) for k, v in r.items()}
+                for r in records
+            )
+            write(predictions, ({"id": n, "donnees": values} for n, values in enumerate(given)))
+
+        return self._made(f"wide-{documents}", make)
+
+    def saved_as(self, suffix, documents):
+        """The invoices' gold in another format, facing their predictions in JSON Lines."""
+        source, predictions = self.invoices(documents)
+        return self._made(f"as{suffix}-{documents}", lambda gold, _: _save(source, gold), suffix)[
+            0
+        ], predictions
+
+
+def _save(source, path):
+    records = [{"id": record["id"]} | record["attendu"] for record in read(source)]
+    rows = [
+        list(records[0]),
+        *([json.dumps(v) if isinstance(v, list) else v for v in r.values()] for r in records),
+    ]
+    if path.suffix == ".gz":
+        path.write_bytes(gzip.compress(source.read_bytes(), 1))
+    elif path.suffix == ".json":
+        path.write_text(json.dumps(list(read(source))))
+    elif path.suffix in (".csv", ".tsv"):
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter="," if path.suffix == ".csv" else "\t").writerows(rows)
+    elif path.suffix == ".xlsx":
+        import openpyxl
+
+        workbook = openpyxl.Workbook(write_only=True)
+        sheet = workbook.create_sheet()
+        for row in rows:
+            sheet.append(row)
+        workbook.save(path)
+    elif path.suffix == ".parquet":
+        import pyarrow.parquet
+
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), path)
+    elif path.suffix == ".bib":
+        fields = (", ".join(f"{k} = {{{v}}}" for k, v in r.items() if isinstance(v, str)) for r in records)
+        path.write_text("".join(f"@misc{{{r['id']}, {own}}}\n" for r, own in zip(records, fields)), "utf-8")
+    else:
+        path.mkdir()
+        for record in records:
+            (path / f"{record.pop('id')}.json").write_text(json.dumps(record))
