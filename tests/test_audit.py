@@ -283,3 +283,11 @@ def test_init_copies_an_example_and_overwrites_nothing(name):
     write(f"{name}.toml", "# mine")
     assert cli("init", "--example", name).exit_code == 2
     assert Path(f"{name}.toml").read_text() == "# mine"
+
+
+def test_a_misspelt_key_is_found_from_the_gold_alone():
+    assert 'Did you mean "name"?' in audit([{"name": "a"}], keys=["nmae"]).failures()[0]
+
+
+def test_no_hint_breaks_the_policy():
+    assert score([{"f": "2026-10-14"}], [{"f": "14/10/2026"}], {"policy": {"allow": ["text"]}}).hints == []

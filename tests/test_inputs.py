@@ -262,3 +262,21 @@ def test_bad_schemas(schema, cause):
     assert cause in refusal(
         score, [{"a": 1}], [{"a": 1}], {"gold": {"schema": write("s.json", json.dumps(schema))}}
     )
+
+
+def test_a_schema_sees_the_confidence_and_the_first_right_answer():
+    write(
+        "s.json",
+        json.dumps({"required": ["sure"], "properties": {"a": {"type": "string", "pattern": r"^\p{L}$"}}}),
+    )
+    rules = {
+        "gold": {"schema": "s.json"},
+        "predictions": {"schema": "s.json", "confidence": "sure"},
+        "fields": {"sure": {"ignore": True}},
+    }
+    report = score(
+        [{"a": {"$any": ["x", "y"]}, "sure": 1}] * 2,
+        [{"a": "y", "sure": 0.5}, {"a": "1", "sure": 0.5}],
+        rules,
+    )
+    assert (report.total.correct, report.documents.failed, report.confidence.fields) == (1, 1, 1)

@@ -59,7 +59,7 @@ def test_every_problem_comes_at_once_with_its_path_and_a_suggestion():
         ('[gold]\nid_pattern = "("', "not a valid regex"),
         ('[gold]\nencoding = "klingon"', "unknown encoding"),
         ('[gold]\nformat = "xslx"', 'Did you mean "xlsx"'),
-        ('[document]\nkeys = ["a", "aa"]', 'ever have "aa"'),
+        ('[document]\nkeys = ["a", "aa"]', 'ever has "aa"'),
     ],
 )
 def test_bad_rules(text, cause):

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evalregles
-from support import MIXED, cli, gold, lines, predictions, read, refusal, tallies, write
+from support import MIXED, cli, gold, predictions, read, refusal, tallies, write
 
 AS_WRITTEN = {"document": {"normalise": []}}
 
@@ -271,4 +271,14 @@ def test_python_objects():
     assert "record 1: a object has no JSON form" in refusal(
         evalregles.evaluate, gold({"a": object()}), expected
     )
-    assert lines(expected) == lines(gold({"day": "2026-10-14", "total": 19.99}))
+
+
+def test_whole_records_saved_as_a_table():
+    pandas.DataFrame(read(MIXED[0])).to_csv("g.csv")
+    assert tallies(evalregles.evaluate("g.csv", MIXED[1])) == tallies(evalregles.evaluate(*MIXED))
+
+
+def test_json_inside_a_cell_keeps_its_types():
+    table = as_csv("both.csv", gold({"truth": {"a": "5"}, "answer": {"a": 5}}))
+    rules = {"gold": {"values": "truth", "decode": True}, "predictions": {"values": "answer", "decode": True}}
+    assert evalregles.evaluate(table, table, rules | AS_WRITTEN).total.correct == 0

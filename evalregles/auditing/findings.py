@@ -17,7 +17,7 @@ from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import is_right
 from evalregles.measures.patterns import EXAMPLES, Example
 from evalregles.rules.model import FieldPath, Rule
-from evalregles.scoring.checks import types_of, unused_rules
+from evalregles.scoring.checks import keys_that_compare_nothing, types_of, unused_rules
 from evalregles.scoring.tally import Type
 from evalregles.steps.chain import BadOptions, Step, needs_options
 
@@ -85,6 +85,8 @@ def find(
         for found, message in unused_rules(ruleset.rules, evidence.tally):
             is_error = not found.origin.extended and found.type in (None, *types_of(evidence.tally))
             findings.append(_finding("unused", is_error, (found.type, found.path), message))
+        for kind, path, message in keys_that_compare_nothing(ruleset.rules, evidence.tally):
+            findings.append(_finding("unused", True, (kind, path), message))
         findings += _idle(ruleset, evidence) if has_predictions else ()
     return sorted(findings, key=lambda f: (f.level, f.kind, f.type or "", f.path or "")), probed
 

@@ -13,6 +13,7 @@ from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import is_right
 from evalregles.measures.patterns import EXAMPLES, Case, Example
 from evalregles.rules.model import FieldPath
+from evalregles.rules.policy import permits
 from evalregles.steps.api import Normaliser
 from evalregles.steps.builtin import WITHIN_TEXT
 from evalregles.steps.chain import BadOptions, Step, needs_options
@@ -87,6 +88,8 @@ def _best_hint(
     leaf, field = ruleset.place(kind, path), ruleset.place(kind, path[:1])
     best: list[Case] = []
     for step in _candidates(leaf, [value for case in cases for _, *pair in case.spots for value in pair]):
+        if not permits(ruleset.rules.policy, step):
+            continue
         steps = (step, *leaf.rule.normalise)
         changed = Place(field.rule.changed(path[1:], normalise=steps), field.builder, field.path)
         inner = Place(leaf.rule.changed((), normalise=steps), leaf.builder, path)

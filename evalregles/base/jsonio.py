@@ -61,10 +61,6 @@ def show(value: object) -> str:
     return _show(value)
 
 
-def may_hold_booleans(text: bytes) -> bool:
-    return b"tru" in text or b"fals" in text  # a search that ends in "e" is twice as slow
-
-
 def _constant(name: str) -> str | None:
     return None if name == "NaN" else name
 

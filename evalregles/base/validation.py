@@ -1,5 +1,6 @@
 """JSON Schema. jsonschema-rs passes valid data quickly; jsonschema decides on the rest, and says why."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any
@@ -30,7 +31,10 @@ class Schema:
                 return []
         except ValueError:  # a lone surrogate, or a type that only Python has
             pass
-        return [found for error in self._authority.iter_errors(value) for found in _describe(error)]
+        try:
+            return [found for error in self._authority.iter_errors(value) for found in _describe(error)]
+        except (re.error, RecursionError):  # a pattern that only ECMAScript has, or a very deep value
+            return [(tuple(e.instance_path), shorten(e.message, 300)) for e in self._quick.iter_errors(value)]
 
     def suspects(self, values: list[Any]) -> list[int]:
         """The positions whose `violations` are worth asking for."""

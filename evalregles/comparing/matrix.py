@@ -28,10 +28,17 @@ def optimal_assignment(table: Any) -> list[tuple[int, int]]:
     from lap import lapjv
 
     gains = np.asarray(table, dtype=np.float64)
-    # lap minimises, and takes a million for infinity.
+    if gains.shape[0] > gains.shape[1]:
+        return [(row, column) for column, row in optimal_assignment(gains.T)]
+    # lap pads to a square. A row never needs more candidates than there are rows.
+    height, kept = len(gains), np.arange(gains.shape[1])
+    if len(kept) > 2 * height:
+        kept = np.unique(np.argsort(-gains, axis=1, kind="stable")[:, :height])
+        gains = gains[:, kept]
+    # It minimises, and takes a million for infinity.
     gains *= -(2.0 ** -int(gains.max()).bit_length())
-    columns = lapjv(gains, extend_cost=gains.shape[0] != gains.shape[1], return_cost=False)[0]
-    return [(row, column) for row, column in enumerate(columns.tolist()) if column >= 0]
+    columns = lapjv(np.ascontiguousarray(gains), extend_cost=len(kept) > height, return_cost=False)[0]
+    return list(enumerate(kept[columns].tolist()))
 
 
 def best_alignments(gains: Gains) -> Gains:

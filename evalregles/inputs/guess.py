@@ -7,8 +7,8 @@ from typing import Any
 
 from evalregles.base.problems import EvalreglesError
 from evalregles.inputs.layout import ENVELOPE, decode_lines, label
-from evalregles.inputs.records import decoded
-from evalregles.inputs.store import open_store
+from evalregles.inputs.opening import open_store
+from evalregles.inputs.values import decoded
 
 SPANS = 8  # of a megabyte each
 ID = (

@@ -2,8 +2,6 @@
 
 import glob
 import os
-from array import array
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain, islice
@@ -14,16 +12,17 @@ from msgspec import Struct, structs
 
 from evalregles.base.language import say
 from evalregles.base.paths import key_path
-from evalregles.base.problems import EvalreglesError, did_you_mean, some
-from evalregles.inputs.index import Index, Map, gather
-from evalregles.inputs.layout import ABSENT, label, pick
+from evalregles.base.problems import EvalreglesError, some
+from evalregles.inputs.index import Map, gather
+from evalregles.inputs.layout import ABSENT, pick
+from evalregles.inputs.opening import open_store
+from evalregles.inputs.sides import Gold, Run
 from evalregles.inputs.source import STANDARD_INPUT
-from evalregles.inputs.store import Extract, Store, open_store
+from evalregles.inputs.store import Extract, Store
 from evalregles.rules.model import Rules
 
 BATCH_DOCUMENTS = 400
 BATCH_BYTES = 2**21
-LISTED_PROBLEMS = 20
 
 
 class Batch(Struct):
@@ -56,133 +55,6 @@ def sources_of(data: Any) -> list[Any]:
     ):
         return [source for item in chain(head, items) for source in sources_of(item)]
     return [chain(head, items)]
-
-
-class Gold:
-    def __init__(self, stores: list[Store], rules: Rules) -> None:
-        self.index, self.settings = Index(stores), rules.gold
-        self.ids: list[str] = []  # of every record
-        self.record_of: dict[str, int] = {}
-        self.scored: Sequence[int] = ()
-        self.by_position: list[int] = []  # the record that each position stands for
-        self.left_out: Counter[str] = Counter()
-        self.warnings: list[str] = []
-
-    def read(self, run: Map) -> None:
-        only, types_seen, other_types = self.settings.get("only"), set[str | None](), set[int]()
-        record_of, positional = self.record_of, self.index.stores[0].layout.settings.get("join") == "position"
-        for first, found in self.index.scans(run):
-            for record, cause in found.unreadable.items():
-                if found.ids[record] != "":
-                    raise EvalreglesError(
-                        f"{self.index.where(first + record)}: {cause}. Mend this gold record, "
-                        "or say in [gold] "
-                        "how the file is laid out."
-                    )
-            ids: list[Any] = found.ids
-            if positional:
-                ids = [str(first + n) if name is None else name for n, name in enumerate(ids, 1)]
-            self.ids += ids
-            for record, name in enumerate(ids, first):
-                if not name:
-                    self.left_out["id_pattern"] += 1
-                elif (earlier := record_of.setdefault(name, record)) != record:
-                    record_of[name] = record if self.index.keeps_later(name, earlier, record) else earlier
-            if only:
-                types_seen.update(found.types or ())
-                other_types.update(n for n, kind in enumerate(found.types or (), first) if kind not in only)
-        if positional:
-            self.by_position = [record_of[name] for name in self.ids if name]
-        self._select(other_types, types_seen)
-
-    def _select(self, other_types: set[int], types_seen: set[str | None]) -> None:
-        names = [label(name) or "" for name in self.settings.get("exclude", ())]
-        excluded = {self.record_of[name] for name in names if name in self.record_of}
-        self.scored = array(
-            "q", (n for n in self.record_of.values() if n not in excluded and n not in other_types)
-        )
-        self.left_out["exclude"] = len(excluded)
-        self.left_out["only"] = len(self.record_of) - len(self.scored) - len(excluded)
-        if strangers := [name for name in names if name not in self.record_of]:
-            self.warnings.append(say("`exclude` names ids that the gold lacks: {ids}.", ids=some(strangers)))
-        known = sorted(filter(None, types_seen))
-        absent = [kind for kind in self.settings.get("only", ()) if kind not in types_seen]
-        if absent:
-            self.warnings.append(say("`only` names types that the gold lacks: {types}.", types=some(absent)))
-        if not self.scored:
-            if absent:
-                why = (
-                    f"`only` wants {some(absent)}, and its types are "
-                    f"{some(known)}.{did_you_mean(absent[0], known)}"
-                )
-            elif self.ids:
-                why = f"all its {len(self.ids)} records are left out by `id_pattern`, `exclude` or `only`."
-            else:
-                why = "it holds no record."
-            raise EvalreglesError(f"{self.index.stores[0].name}: no gold document: {why}")
-
-
-class Run:
-    """One prediction for each gold record, or -1."""
-
-    def __init__(self, name: str, stores: list[Store]) -> None:
-        self.name, self.index = name, Index(stores)
-        self.record_for = array("q")
-        self.unreadable: dict[int, str] = {}  # by gold record
-        self.problems: list[tuple[str, str]] = []
-        self.left_out: Counter[str] = Counter()
-        self.unknown: list[str] = []
-
-    def read(self, gold: Gold, run: Map) -> None:
-        self.record_for = record_for = array("q", [-1]) * len(gold.ids)
-        positional = self.index.stores[0].layout.settings.get("join") == "position"
-        find, position, unknown = gold.record_of.get, 0, dict[str, None]()
-        for first, found in self.index.scans(run):
-            for record, name in enumerate(found.ids, first):
-                if name == "":
-                    self.left_out["id_pattern"] += 1
-                    continue
-                if positional:
-                    target = gold.by_position[position] if position < len(gold.by_position) else None
-                    position += 1
-                else:
-                    target = find(name)  # type: ignore[arg-type]
-                if record - first in found.unreadable:
-                    self._note_unreadable(record, target, found.unreadable[record - first])
-                elif target is None:
-                    unknown[name or ""] = None
-                elif record_for[target] < 0 or self.index.keeps_later(
-                    gold.ids[target], record_for[target], record
-                ):
-                    record_for[target] = record
-        self.left_out["unknown"], self.unknown = len(unknown), list(islice(unknown, 5))
-        if positional and position != len(gold.by_position):
-            raise EvalreglesError(
-                f"{self.name} has {position} records and the gold {len(gold.by_position)}: "
-                '`join = "position"` needs as many on each side.'
-            )
-        if not any(record_for[record] >= 0 for record in gold.scored):
-            raise EvalreglesError(self._why_nothing_joins(gold))
-
-    def _note_unreadable(self, record: int, target: int | None, cause: str) -> None:
-        self.left_out["unreadable"] += 1
-        where = self.index.where(record)
-        if len(self.problems) < LISTED_PROBLEMS:
-            self.problems.append((where, cause))
-        if target is not None:
-            self.unreadable[target] = f"{where}: {cause}"
-
-    def _why_nothing_joins(self, gold: Gold) -> str:
-        wanted = some((gold.ids[record] for record in gold.scored[:5]), 4)
-        if self.unknown:
-            seen = f"its ids are {some(self.unknown, 4)}. Check the files, or set `id` or `id_pattern`"
-        elif self.problems:
-            seen = '{}: {}. Set `id` or `format`, or `join = "position"`'.format(*self.problems[0])
-        elif self.left_out["id_pattern"]:
-            seen = "`id_pattern` matches none of its ids"
-        else:
-            seen = "it holds no record for them"
-        return f"{self.name}: no id joins the gold. The gold's ids are {wanted}; {seen} in [predictions]."
 
 
 class Join:

@@ -56,10 +56,10 @@ class Layout(Struct, frozen=True):
     def written(self, path: KeyPath | None) -> KeyPath:
         return (path or ())[self.enveloped :]
 
-    def keys_inside_values(self) -> list[str]:
-        """The id, type and confidence, when they sit among the values without being fields."""
-        paths = (self.id, self.type, self.confidence)
-        return [str(path[-1]) for path in paths if path and path[:-1] == self.values]
+    @property
+    def cell_mark(self) -> str | None:
+        """Set when the values are a row's cells, and not JSON inside one of them."""
+        return None if self.values else self.decimal
 
     def clean_id(self, raw: Any) -> str | None:
         """`1`, `1.0` and `" 1"` are one id. None when there is none, and "" when `id_pattern` skips it."""

@@ -1,13 +1,14 @@
 """The figures that every report shares, computed from a tally."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
 from msgspec import Struct
 
-from evalregles.inputs.join import Join, Run
+from evalregles.inputs.join import Join
+from evalregles.inputs.sides import Run
 from evalregles.measures.intervals import Interval, clustered_interval, wilson
 from evalregles.report.result import Counts
 from evalregles.rules.model import FieldPath, Rules
@@ -98,20 +99,18 @@ class Summary:
         for (kind, path, outcome), count in self._pooled(tally.values).items():
             if outcome != "unscored":
                 self.values.setdefault((kind, path[0]), {}).setdefault(path, Counter())[outcome] += count
+        self.clusters: defaultdict[Type, Counter[tuple[int, int]]] = defaultdict(Counter)
+        for (own_run, kind, size, errors), count in tally.clusters.items():
+            if own_run == run:
+                self.clusters[kind][size, errors] = count
 
     def total(self) -> Figures:
-        return Figures(**self._figures(self.keys, self.values, self._interval(None)))
+        return Figures(**self._figures(self.keys, self.values, self._interval(self.clusters)))
 
     def types(self) -> list[TypeFigures]:
+        scored, valued = _by_type(self.keys), _by_type(self.values)
         return [
-            TypeFigures(
-                kind,
-                **self._figures(
-                    [key for key in self.keys if key[0] == kind],
-                    [key for key in self.values if key[0] == kind],
-                    self._interval([kind]),
-                ),
-            )
+            TypeFigures(kind, **self._figures(scored[kind], valued[kind], self._interval([kind])))
             for kind in types_of(self.tally)
         ]
 
@@ -142,11 +141,10 @@ class Summary:
     def _wrong(self, key: FieldKey) -> int:
         return sum(self.errors[*key, kind] for kind in KINDS)
 
-    def _interval(self, types: list[Type] | None) -> Interval | None:
+    def _interval(self, types: Iterable[Type]) -> Interval | None:
         documents: Counter[tuple[int, int]] = Counter()
-        for (run, kind, size, errors), count in self.tally.clusters.items():
-            if run == self.run and (types is None or kind in types):
-                documents[size, errors] += count
+        for kind in types:
+            documents.update(self.clusters[kind])
         return clustered_interval(documents, self.runs)
 
     def _figures(
@@ -176,6 +174,13 @@ class Summary:
             "weighted_score": ratio(weighted, weights),
             **_value_figures(values),
         }
+
+
+def _by_type(keys: Iterable[FieldKey]) -> defaultdict[Type, list[FieldKey]]:
+    groups = defaultdict(list)
+    for key in keys:
+        groups[key[0]].append(key)
+    return groups
 
 
 def _value_figures(counts: Counter[str]) -> dict[str, Any]:

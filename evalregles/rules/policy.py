@@ -5,7 +5,8 @@ from typing import Any
 
 from evalregles.base.problems import some
 from evalregles.rules.model import Origin, Rules
-from evalregles.steps.registry import registry
+from evalregles.steps.chain import Step
+from evalregles.steps.registry import Installed, registry
 
 LENIENCIES = (
     "normalise",
@@ -47,8 +48,8 @@ def breaches(rules: Rules) -> list[str]:
                 problems.append(f'{where}: the policy allows {some(allowed, 30)}, not "{step.name}".')
         if rule.similarity in registry().similarities:
             used.append((rule.origins["similarity"], registry().similarities[rule.similarity]))
-        for origin, installed in used if packages is not None else ():
-            if _spelling(installed.package.name) not in map(_spelling, packages or ()):
+        for origin, installed in used:
+            if not _is_trusted(rules.policy, installed):
                 problems.append(
                     f'{origin}: "{installed.plugin.name}" comes from {installed.package.name}, '
                     f"and the policy's packages are {some(packages or (), 30)}."
@@ -58,6 +59,14 @@ def breaches(rules: Rules) -> list[str]:
         if lenient and not found.table.get("reason", "").strip():
             problems.append(f"{found.origin}: the policy requires a `reason` for `{lenient[0]}`.")
     return problems
+
+
+def permits(policy: dict[str, Any], step: Step) -> bool:
+    return step.name in policy.get("allow", [step.name]) and _is_trusted(policy, step.installed)
+
+
+def _is_trusted(policy: dict[str, Any], installed: Installed[Any]) -> bool:
+    return "packages" not in policy or _spelling(installed.package.name) in map(_spelling, policy["packages"])
 
 
 def _spelling(package: str) -> str:

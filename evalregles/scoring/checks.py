@@ -1,13 +1,14 @@
 """What the data shows about the rules: some things stop the run, others are warnings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
 from evalregles.base.language import say
 from evalregles.base.paths import key_path
-from evalregles.base.problems import EvalreglesError, closest, did_you_mean, some
-from evalregles.inputs.join import Join, Run
+from evalregles.base.problems import EvalreglesError, closest, some
+from evalregles.inputs.join import Join
+from evalregles.inputs.sides import Run
 from evalregles.rules.model import Declaration, FieldPath, Rules
 from evalregles.rules.resolve import refuse
 from evalregles.scoring.tally import ALL_RUNS, Tally, Type
@@ -18,7 +19,9 @@ def check(rules: Rules, systems: list[list[Run]], tallies: list[Tally]) -> None:
     for runs, tally in zip(systems, tallies):
         _check_values(runs, tally)
     keys = set().union(*(tally.keys for tally in tallies))
-    refuse(list(_keys_that_compare_nothing(rules, structs.replace(tallies[0], keys=keys))))
+    refuse(
+        [message for *_, message in keys_that_compare_nothing(rules, structs.replace(tallies[0], keys=keys))]
+    )
     if not tallies[0].scored:
         raise EvalreglesError(
             "The gold has no field to score. Check `values` in [gold], `keys` and `ignore`."
@@ -56,21 +59,31 @@ def _keys_by_place(tally: Tally) -> dict[tuple[Type, FieldPath], set[str]]:
     return seen
 
 
-def _keys_that_compare_nothing(rules: Rules, tally: Tally) -> Iterator[str]:
-    seen, types = _keys_by_place(tally), types_of(tally)
-    for kind in types:
+def keys_that_compare_nothing(rules: Rules, tally: Tally) -> Iterator[tuple[Type, FieldPath, str]]:
+    """Each name in `keys` that no object has at that place, with a message."""
+    seen, anywhere = _keys_by_place(tally), dict[FieldPath, set[str]]()
+    for (_, path), keys in seen.items():
+        anywhere.setdefault(path, set()).update(keys)
+    for kind in types_of(tally):
         for path, rule in rules.of_type(kind).walk():
             # A top-level key is a field of each document, so each type must have it.
-            present = set().union(*(seen.get((other, path), ()) for other in (types if path else [kind])))
-            for name in rule.keys or () if present else ():
-                if name not in present:
-                    scope = f' of type "{kind}"' if kind and not path else ""
-                    advice = did_you_mean(name, present) or f" Their keys are {some(sorted(present))}."
-                    yield (
-                        f"{rule.origins['keys']}: neither the gold nor the predictions{scope} "
-                        f'ever have "{name}" '
-                        f"there, so it would compare nothing and inflate the score.{advice}"
-                    )
+            present = anywhere.get(path) if path else seen.get((kind, path))
+            for name in sorted(set(rule.keys or ()) - present) if present else ():
+                origin = str(rule.origins["keys"]) + f" ({kind})" * bool(kind and not path)
+                template = (
+                    '{rule}: neither side ever has "{name}" there, '
+                    "so it would compare nothing and inflate the score."
+                )
+                yield (
+                    kind,
+                    (*path, name),
+                    _with_suggestion(say(template, rule=origin, name=name), name, present or ()),
+                )
+
+
+def _with_suggestion(message: str, name: str, known: Iterable[str]) -> str:
+    close = closest(name, known)
+    return say('{message} Did you mean "{name}"?', message=message, name=close) if close else message
 
 
 def unused_rules(rules: Rules, tally: Tally) -> Iterator[tuple[Declaration, str]]:
@@ -92,10 +105,7 @@ def unused_rules(rules: Rules, tally: Tally) -> Iterator[tuple[Declaration, str]
         else:
             continue
         reported.add((found.type, found.path))
-        message = say(template, rule=str(found.origin))
-        if close := closest(name, known):
-            message = say('{message} Did you mean "{name}"?', message=message, name=close)
-        yield found, message
+        yield found, _with_suggestion(say(template, rule=str(found.origin)), name, known)
 
 
 def _is_used(rules: Rules, tally: Tally, kind: Type, found: Declaration) -> bool:

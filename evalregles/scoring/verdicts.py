@@ -1,10 +1,12 @@
 """One run of one batch, judged field by field: identical values in bulk, the others one by one."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, compress, repeat
 from operator import le, ne, not_
+from types import NoneType
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -16,7 +18,7 @@ from evalregles.comparing.place import Place, same_as_written
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import Verdict, verdict_on
 from evalregles.comparing.worth import TooManyItems
-from evalregles.inputs.records import Answers, BadGold, Documents, Failure, Values
+from evalregles.inputs.records import Answers, BadGold, Documents, Failure, take
 
 FAILED = object()
 
@@ -81,7 +83,7 @@ class Judgement:
 
     def _columns(self, kind: str | None, rows: list[int]) -> Iterator[Column]:
         root, failures = self.ruleset.place(kind), self.answers.failures
-        expected, predicted = (_take(side, rows) for side in (self.answers.expected, self.answers.values))
+        expected, predicted = (take(side, rows) for side in (self.answers.expected, self.answers.values))
         keys = root.rule.keys or list(dict.fromkeys(chain.from_iterable(expected)))
         fields = [key for key in keys if key not in root.ignored]
         if failures:
@@ -161,13 +163,13 @@ class Judgement:
 
     def _differences(self, column: Column) -> list[bool]:
         differs = list(map(ne, column.expected, column.predicted))
-        if self.answers.may_hold_booleans:
+        if not set(map(type, column.expected)) <= {str, NoneType}:
             # Python finds true equal to 1. Two columns that are written alike have no such pair.
             alike = list(map(not_, differs))
             first, second = (
                 jsonio.dumps(list(compress(side, alike))) for side in (column.expected, column.predicted)
             )
-            if first != second and (jsonio.may_hold_booleans(first) or jsonio.may_hold_booleans(second)):
+            if first != second and re.search(b"true|false", first + second):
                 return list(map(not_, map(same_as_written, column.expected, column.predicted)))
         return differs
 
@@ -175,7 +177,7 @@ class Judgement:
         """Predicted top-level keys that are not scored fields."""
         root, gold, predictions = self.ruleset.place(kind), self.answers.expected, self.answers.values
         if not root.selects:
-            within = map(le, map(dict.keys, _take(predictions, rows)), map(dict.keys, _take(gold, rows)))
+            within = map(le, map(dict.keys, take(predictions, rows)), map(dict.keys, take(gold, rows)))
             rows = list(compress(rows, map(not_, within)))
         is_error, unscored = root.rule.extra == "error", []
         scored = None if root.keys is None else root.keys - root.ignored
@@ -202,7 +204,3 @@ def _rows_by_type(types: list[str | None]) -> dict[str | None, list[int]]:
     for row, kind in enumerate(types):
         groups.setdefault(kind, []).append(row)
     return groups
-
-
-def _take(values: list[Values], rows: list[int]) -> list[Values]:
-    return values if len(rows) == len(values) else [values[row] for row in rows]

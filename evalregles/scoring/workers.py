@@ -51,11 +51,11 @@ class Job(Struct, frozen=True):
     task: Task
 
     def __call__(self, batch: Batch) -> Any:
-        worker = _workers.get(self.token)
-        if worker is None:
-            worker = self._start()
-            _workers.clear()
-            _workers[self.token] = worker
+        key = self.token, threading.get_ident()  # compiled rules are not shared between threads
+        if (worker := _workers.get(key)) is None:
+            for stale in [other for other in list(_workers) if other[1] == key[1]]:
+                del _workers[stale]
+            worker = _workers[key] = self._start()
         return worker.run(self.task, batch)
 
     def check(self) -> None:
@@ -76,7 +76,7 @@ class Job(Struct, frozen=True):
         return Worker(Ruleset(rules))
 
 
-_workers: dict[bytes, Worker] = {}
+_workers: dict[tuple[bytes, int], Worker] = {}
 
 
 def start_workers(
@@ -91,9 +91,7 @@ def start_workers(
         stack.callback(gc.enable)
     jobs = jobs or _jobs_that_pay(size)
     if scheduler is None and jobs == 1:
-        return lambda function, items: map(partial(_collecting, function), items), partial(
-            Worker(ruleset).run, task
-        )
+        return _here, partial(Worker(ruleset).run, task)
     job = Job(os.urandom(16), ruleset.rules.files, signature(ruleset.rules), task)
     if scheduler is not None:
         from evalregles.scoring.cluster import connect
@@ -102,12 +100,17 @@ def start_workers(
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    _workers[job.token] = Worker(ruleset)  # forked processes inherit it
-    stack.callback(_workers.pop, job.token, None)
+    key = job.token, threading.get_ident()
+    _workers[key] = Worker(ruleset)  # forked processes inherit it
+    stack.callback(_workers.pop, key, None)
     context = multiprocessing.get_context("fork" if _can_fork() else "spawn")
     pool = ProcessPoolExecutor(jobs, context, initializer=_prepare_process)
     stack.callback(pool.shutdown, cancel_futures=True)
     return partial(_in_order, lambda function, item: pool.submit(_collecting, function, item), 3 * jobs), job
+
+
+def _here(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    return (_collecting(function, item) for item in items)
 
 
 def _collecting(function: Callable[[Any], Any], item: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from decimal import Decimal
 from functools import cache
 from itertools import groupby
@@ -46,7 +47,8 @@ def _unmarked(character: str) -> str | None:
 _UNMARKED = Table(_unmarked)
 
 
-_compiled = cache(re.compile)  # each on first use: together they take milliseconds
+# Each is compiled on first use: together they take milliseconds.
+_compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
 _ANY_KEPT = rf"(?i)(?![^\W_]| )({'|'.join(_KEPT)})"
 
 

@@ -104,7 +104,7 @@ def records(numbered: Rows, source: Source) -> Iterator[Record]:
 def _column_names(header: Sequence[Any], source: Source) -> list[str]:
     names = list(map(_name, header))
     type_column = source.settings.get("type", "type")
-    for wanted in (source.id_column, type_column):
+    for wanted in (source.id_column or "id", type_column):
         if isinstance(wanted, str) and wanted not in names:
             names = [wanted if name.casefold() == wanted.casefold() else name for name in names]
     seen: set[str] = set()
