@@ -282,3 +282,25 @@ def test_json_inside_a_cell_keeps_its_types():
     table = as_csv("both.csv", gold({"truth": {"a": "5"}, "answer": {"a": 5}}))
     rules = {"gold": {"values": "truth", "decode": True}, "predictions": {"values": "answer", "decode": True}}
     assert evalregles.evaluate(table, table, rules | AS_WRITTEN).total.correct == 0
+
+
+@pytest.mark.parametrize("other", ["jsonl", "csv"])
+def test_a_header_as_people_type_it(other):
+    values, table = {"date_livraison": "a", "numéro": "b"}, write("t.csv", "ID;Date livraison;NUMERO\nd1;a;b")
+    assert evalregles.evaluate(table, FORMATS[other]("p", predictions(values))).total.correct == 2
+    assert evalregles.evaluate(FORMATS[other]("g", gold(values)), table).total.correct == 2
+    assert evalregles.evaluate(gold({"a b": 1, "A_B": 1}), write("t.csv", "id,ab\nd1,1")).total.correct == 0
+
+
+def test_a_row_of_totals():
+    table = write("g.csv", "id,total\nd1,1234.5\nTotal,1234.5")
+    assert "row of totals" in refusal(evalregles.evaluate, table, EXPECTED)
+    assert evalregles.evaluate(table, EXPECTED, {"gold": {"exclude": ["Total"]}}).total.accuracy == 1
+
+
+@pytest.mark.parametrize("first", ["csv", "french csv", "xlsx"])
+@pytest.mark.parametrize("second", ["jsonl", "csv"])
+def test_a_number_in_a_cell_facing_an_amount(first, second):
+    rules = {"document": {"normalise": [{"use": "amount", "locale": "fr", "currency": "EUR"}, "text"]}}
+    files = FORMATS[first]("g", gold({"a": 12.5})), FORMATS[second]("p", predictions({"a": "12,50 €"}))
+    assert evalregles.evaluate(*files, rules).total.correct == 1

@@ -17,7 +17,7 @@ def closest(name: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     spellings = {other.casefold(): other for other in sorted(known) if other != name}
-    found = get_close_matches(name.casefold(), spellings, n=1)
+    found = get_close_matches(name.casefold(), spellings, n=1, cutoff=0.66)
     return spellings[found[0]] if found else None
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from evalregles.base import jsonio
 from evalregles.base.validation import Schema
 from evalregles.rules.model import Rule
+from evalregles.steps.chain import Step
 
 BOOLEANS = {"true": True, "false": False, "vrai": True, "faux": False}
 OTHER_MARK = {".": ",", ",": "."}
@@ -71,19 +72,31 @@ def as_schema_wants(row: dict[str, Any], mark: str, schema: Schema) -> dict[str,
 
 def _typed(cell: Any, facing: Any, mark: str, rule: Rule) -> Any:
     if type(cell) is not str:  # null, or a spreadsheet's own number or boolean
-        return jsonio.show(cell) if type(facing) is str and cell is not None else cell
+        faces_text = type(facing) is str and cell is not None and not _number_readers(rule)
+        return jsonio.show(cell) if faces_text else cell
     if "$any" in cell and type(found := container(cell)) is dict:
         return found
     if type(facing) is dict and type(alternatives := facing.get("$any")) is list and alternatives:
         readings = [_typed(cell, alternative, mark, rule) for alternative in alternatives]
         return next((mine for mine, theirs in zip(readings, alternatives) if mine == theirs), readings[0])
     if type(facing) is str and not rule.split:
-        return cell
+        return cell if cell == facing else _for_number_readers(cell, mark, rule)
     if type(facing) is bool:
         found = boolean(cell)
     else:
         found = number(cell, mark) if type(facing) in (int, float) else container(cell)
     return found if found is not None else cell if cell.strip() else None
+
+
+def _number_readers(rule: Rule) -> list[Step]:
+    return [step for step in rule.normalise if float in step.installed.plugin.accepts]
+
+
+def _for_number_readers(cell: str, mark: str, rule: Rule) -> Any:
+    """`12.5` facing "12,50 €" is a number, when the chain reads numbers but not this file's way of writing them."""
+    readers = _number_readers(rule)
+    found = number(cell, mark) if readers and all(step.read(cell) is None for step in readers) else None
+    return cell if found is None else found
 
 
 def _both(wanted: Any, given: Any, gold_mark: str, predicted_mark: str, rule: Rule) -> tuple[Any, Any]:
@@ -93,11 +106,11 @@ def _both(wanted: Any, given: Any, gold_mark: str, predicted_mark: str, rule: Ru
     if type(given) is not str:
         return _typed(wanted, given, gold_mark, rule), given
     numbers = number(wanted, gold_mark), number(given, predicted_mark)
-    if None in numbers:
-        return wanted, given
-    if rule.tolerance:
+    if None not in numbers and wanted.replace(gold_mark, "\0") == given.replace(predicted_mark, "\0"):
+        return wanted, wanted
+    if None not in numbers and rule.tolerance and not _number_readers(rule):
         return numbers
-    return wanted, wanted if wanted.replace(gold_mark, "\0") == given.replace(predicted_mark, "\0") else given
+    return _typed(wanted, given, gold_mark, rule), _typed(given, wanted, predicted_mark, rule)
 
 
 def number(cell: str, mark: str) -> int | float | None:

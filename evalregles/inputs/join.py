@@ -2,17 +2,19 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from evalregles.base.language import say
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, some
+from evalregles.inputs.headers import settle_columns
 from evalregles.inputs.index import Map, gather
 from evalregles.inputs.layout import ABSENT, pick
 from evalregles.inputs.opening import open_store
@@ -23,6 +25,7 @@ from evalregles.rules.model import Rules
 
 BATCH_DOCUMENTS = 400
 BATCH_BYTES = 2**21
+TOTAL = r"(?i)(grand )?(totals?|totaux|sum|somme)( g[ée]n[ée]ral)?\s*:?"
 
 
 class Batch(Struct):
@@ -97,8 +100,7 @@ class Join:
             self.gold.warnings.append(
                 say("The predictions are the gold itself, so this scores no extractor.")
             )
-        for store in self.gold.index.stores:
-            _settle_columns(store, rules)
+        settle_columns(self.gold.index.stores, self.stores[len(gold_sources) :], rules)
 
     def read(self, run: Map) -> None:
         self.gold.read(run)
@@ -112,6 +114,7 @@ class Join:
                         f"{first.name} and {other.name} have no id in common, so they are not repeated runs. "
                         "If they are parts of one run, set `parts = true` in [predictions]."
                     )
+        self._check_last_row()
         self.gold.record_of = {}  # the largest thing in memory, and no longer needed
 
     def batches(self) -> Iterator[Batch]:
@@ -135,6 +138,20 @@ class Join:
         predicted = (sum(gather(run.index.lengths, gather(run.record_for, records))) for run in self.runs)
         return sum(gather(self.gold.index.lengths, records)) + sum(predicted)
 
+    def _check_last_row(self) -> None:
+        last = self.gold.scored[-1]
+        is_unanswered = self.runs and all(run.record_for[last] < 0 for run in self.runs)
+        if (
+            is_unanswered
+            and self.gold.index.stores[-1].layout.cell_mark
+            and re.fullmatch(TOTAL, self.gold.ids[last])
+        ):
+            raise EvalreglesError(
+                f'{self.gold.index.where(last)}: "{self.gold.ids[last]}" looks like a row of '
+                "totals, and nothing "
+                "predicts it. Remove it, or list it in `exclude`."
+            )
+
     def _check_gold_values(self) -> None:
         """The first record is enough to show a wrong layout, or files in the wrong order."""
         layout, record = self.gold.index.record(self.gold.scored[0])
@@ -155,17 +172,3 @@ def _are_the_same_files(first: list[Any], second: list[Any]) -> bool:
     if not all(isinstance(source, str) for source in first + second):
         return False
     return list(map(os.path.realpath, first)) == list(map(os.path.realpath, second))
-
-
-def _settle_columns(store: Store, rules: Rules) -> None:
-    """In a table of several types, a column that one type never fills would be right for free."""
-    foreign = {
-        kind: names for kind, names in store.layout.foreign_columns.items() if not rules.of_type(kind).keys
-    }
-    store.layout = structs.replace(store.layout, foreign_columns=foreign)
-    for kind, names in foreign.items():
-        template = (
-            "{file}: no {type} fills the columns {names}, so they are not its fields. "
-            "To score them, set `keys`."
-        )
-        store.warnings.append(say(template, file=store.name, type=kind, names=some(names, 4)))

@@ -34,6 +34,8 @@ class Layout(Struct, frozen=True):
     settings: dict[str, Any]
     decimal: str | None = None
     """The decimal mark, in a table whose cells have no type."""
+    columns: dict[str, str] = {}
+    """The columns whose header is another spelling of a field's name."""
     foreign_columns: dict[str | None, list[str]] = {}
     """By type, the columns of a table that belong to other types."""
 

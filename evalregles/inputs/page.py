@@ -25,6 +25,11 @@ class Page:
         self._check_unchanged(extract, lines, ids)
         self.values = pick(self.records, layout.values)
         self.located = sum(own is not ABSENT for own in self.values)
+        if columns := layout.columns:
+            self.values = [
+                {columns.get(key, key): cell for key, cell in own.items()} if type(own) is dict else own
+                for own in self.values
+            ]
         if layout.settings.get("decode"):
             self.values = [decoded(own) if type(own) is str else own for own in self.values]
         text = b"\n".join(lines)

@@ -48,6 +48,8 @@ def _read(path: Path, descendants: tuple[Path, ...]) -> list[RuleFile]:
         table = jsonio.to_builtins(tomllib.loads(text, parse_float=_finite))
     except (ValueError, RecursionError) as error:
         advice = " Use straight quotes." if any(quote in text for quote in "“”«»‘") else ""
+        if "\xa0" in text:
+            advice += " The file has no-break spaces, which TOML allows only inside quotes."
         if "\\" in str(error) or "hex value" in str(error):
             advice = " Put a regex or a Windows path in single quotes: '\\d+'."
         raise EvalreglesError(f"{path}: not valid TOML: {error}.{advice}") from error
