@@ -291,3 +291,9 @@ def test_a_misspelt_key_is_found_from_the_gold_alone():
 
 def test_no_hint_breaks_the_policy():
     assert score([{"f": "2026-10-14"}], [{"f": "14/10/2026"}], {"policy": {"allow": ["text"]}}).hints == []
+
+
+def test_a_hint_adds_a_missing_option_but_never_changes_one():
+    [hint] = one("2026-03-04", "04/03/2026", normalise=["date", "text"]).hints
+    assert hint.toml.endswith('normalise = [{ use = "date", order = "DMY" }, "text"]')
+    assert one("2026-03-04", "03/04/2026", normalise=[DMY]).hints == []

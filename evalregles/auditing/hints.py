@@ -65,19 +65,25 @@ def _is_short_scalar(value: Any) -> bool:
     return type(value) in (int, float) or (type(value) is str and len(value) <= LONGEST)
 
 
-def _candidates(place: Place, values: list[Any]) -> Iterator[Step]:
-    in_chain = {step.name for step in place.rule.normalise}
-    in_chain.update(WITHIN_TEXT if "text" in in_chain else ())
+def _candidates(place: Place, values: list[Any]) -> Iterator[tuple[Step, tuple[Step, ...]]]:
+    """A step and the chain with it: a new one in front, or one already there with an option that it lacks."""
+    chain = place.rule.normalise
+    present = {step.name: step for step in chain}
     # The narrowest built-in steps come first, and win ties.
     for name, installed in sorted(
         registry().normalisers.items(), key=lambda item: item[0] not in WITHIN_TEXT
     ):
-        if name in in_chain:
-            continue
-        is_plain = installed.plugin.suggest is None and not needs_options(installed.plugin)
+        old = present.get(name)
+        is_new = old is None and not (name in WITHIN_TEXT and "text" in present)
+        is_plain = is_new and installed.plugin.suggest is None and not needs_options(installed.plugin)
         for options in [{}] if is_plain else suggested_options(installed, values):
             try:
-                yield place.builder.step(installed, options)
+                if old is None:
+                    step = place.builder.step(installed, options)
+                    yield step, (step, *chain)
+                elif options.keys() - old.options.keys():
+                    step = place.builder.step(installed, {**options, **old.options})
+                    yield step, tuple(step if own is old else own for own in chain)
             except BadOptions:
                 continue
 
@@ -87,10 +93,11 @@ def _best_hint(
 ) -> Hint | None:
     leaf, field = ruleset.place(kind, path), ruleset.place(kind, path[:1])
     best: list[Case] = []
-    for step in _candidates(leaf, [value for case in cases for _, *pair in case.spots for value in pair]):
+    for step, steps in _candidates(
+        leaf, [value for case in cases for _, *pair in case.spots for value in pair]
+    ):
         if not permits(ruleset.rules.policy, step):
             continue
-        steps = (step, *leaf.rule.normalise)
         changed = Place(field.rule.changed(path[1:], normalise=steps), field.builder, field.path)
         inner = Place(leaf.rule.changed((), normalise=steps), leaf.builder, path)
         try:
@@ -103,13 +110,13 @@ def _best_hint(
             ]
             tried = [case.spots[0][1] for case in accepted[:PROBED] + cases[:PROBED]]
             if len(accepted) > len(best) and not is_blind(inner, tried):
-                best, chain = accepted, steps
+                best, chosen, chain = accepted, step, steps
         except Exception:  # a step that nobody asked for must not stop the run
             continue
     if not best:
         return None
     where = [*(("types", kind) if kind else ()), *(key for name in path for key in ("fields", name))]
-    step_text, name = inline_toml(chain[0].written()), ".".join(path)
+    step_text, name = inline_toml(chosen.written()), ".".join(path)
     template = (
         "{n:error|errors} in {path} {n:~differs|differ} only in format; `{step}` would accept {n:~it|them}."
     )

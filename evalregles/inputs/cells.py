@@ -93,7 +93,7 @@ def _number_readers(rule: Rule) -> list[Step]:
 
 
 def _for_number_readers(cell: str, mark: str, rule: Rule) -> Any:
-    """`12.5` facing "12,50 €" is a number, when the chain reads numbers but not this file's way of writing them."""
+    """`12.5` facing "12,50 €" is a number, when the chain reads numbers, but not as this file has them."""
     readers = _number_readers(rule)
     found = number(cell, mark) if readers and all(step.read(cell) is None for step in readers) else None
     return cell if found is None else found
