@@ -35,6 +35,13 @@ def findings(report, kind):
         ("value.split()[-1]", "Léa Martin", "word dropped"),
         ("value.encode('ascii', 'ignore')", "Москва", "letter changed"),
         ("re.sub('[aeiou]', '', value)[:4]", "Fontanel", "letter changed"),
+        ("value.replace('-', '')", "Solde : EUR -12,50", "minus sign dropped"),
+        ("value.strip('()')", "(500)", "minus sign dropped"),
+        (r"re.sub(r'\D', '', value)", "1,234.50", "decimal mark moved"),
+        ("value.rstrip('0')", "2500", "digit added"),
+        ("''.join(sorted(value))", "Marie", "two letters swapped"),
+        ("re.sub('[^A-Za-z0-9]', '', value)", "C++", "symbol dropped"),
+        ("value.encode('ascii', 'ignore')", "José", "letter changed"),
         ("sum(map(int, value))", "75011", "two digits swapped"),
     ],
 )
@@ -55,7 +62,32 @@ def test_a_blind_rule_exits_with_1():
 
 
 def test_one_negative_number_among_thousands_is_probed():
-    assert not audit([f"{n}.50" for n in range(5000)] + ["-3.50"], normalise=[replace("^-")]).passed
+    amounts = [f"{7**n % 10 ** (n % 9 + 1)}.50{' €' * (n % 2)}" for n in range(3000)]
+    assert not audit([*amounts, "-3.50"], normalise=[replace("^-")]).passed
+
+
+def test_one_long_value_among_thousands_is_probed():
+    names = [f"Name {chr(97 + n % 26)}{chr(97 + n // 26 % 26)}" for n in range(1000)]
+    assert not audit(
+        [*names, "A name far longer than twenty letters"], normalise=[replace("^(.{20}).*", r"\1")]
+    ).passed
+
+
+def test_numbers_are_probed_as_text_too():
+    assert not audit([12.5, -3.2], normalise=[replace("[^0-9.]"), "text"]).passed
+
+
+def test_what_a_team_declares_optional_is_shown_and_never_hinted(install_step):
+    install_step("value[-4:]", "optional=lambda: lambda text: text[-4:]")
+    assert [finding.kind for finding in audit(["2026-10-14"], normalise=["team"]).findings] == ["optional"]
+    assert one("2026-10-14", "1999-10-14").hints == []
+
+
+def test_no_hint_for_an_order_that_the_gold_rules_out():
+    assert (
+        score([{"f": "25/12/2026"}, {"f": "05/11/2026"}], [{"f": "25/12/2026"}, {"f": "2026-05-11"}]).hints
+        == []
+    )
 
 
 def test_rules_alone_are_probed_through_their_examples():
@@ -84,6 +116,7 @@ def test_deliberate_leniencies_are_only_notes(value, rule):
 def test_what_a_pattern_spells_out_is_no_alarm():
     assert audit(["RM 9.00", "RM 0.00"], normalise=[replace("^RM ?"), "number"]).passed
     assert audit(["Rivesud SARL"], normalise=[replace(r"(?i)\s+(sarl|sas)$"), "text"]).passed
+    assert audit(["Rivesud SARL"], normalise=[replace(r" S\.?A\.?R\.?L\.?$"), "text"]).passed
     assert not audit(["Rivesud SARL"], normalise=[replace(r"\s+[A-Z]+$"), "text"]).passed
 
 
@@ -182,6 +215,8 @@ def test_explain():
     assert "types.compte_rendu.fields.actions.fields.echeance.normalise" in result.stdout
     assert cli("explain", "f", "-5", "5").stdout.startswith("Different")
     assert cli("explain", "f", "3.10", "3.1").stdout.startswith("Different")
+    write("r.toml", "[fields.f]\ntolerance = { absolute = 0.01 }")
+    assert cli("explain", "--regles", "r.toml", "f", "19.99", "20.00").stdout.startswith("Equal")
     found = json.loads(cli("explain", "--format", "json", "f", '[{"n": "É"}]', '[{"n": "a"}]').stdout)
     assert (found["traces"][0]["place"], found["traces"][0]["stages"][-1]["expected"]) == ("f[0].n", "e")
 
@@ -297,3 +332,21 @@ def test_a_hint_adds_a_missing_option_but_never_changes_one():
     [hint] = one("2026-03-04", "04/03/2026", normalise=["date", "text"]).hints
     assert hint.toml.endswith('normalise = [{ use = "date", order = "DMY" }, "text"]')
     assert one("2026-03-04", "03/04/2026", normalise=[DMY]).hints == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "layout"),
+    [
+        ("g.csv", ",id,a\n0,d1,x\n1,d2,y", {"id": "id", "values": []}),
+        ("g.csv", "Invoice no.,a\n7,x\n8,y", {"id": "Invoice no.", "values": []}),
+        ("g.jsonl", '{"id": 1, "name": "a", "data": {"k": 1}}', {"id": "id", "values": []}),
+        ("g.json", '{"d1": {"a": 1}, "d2": {"a": 2}}', {"values": []}),
+    ],
+)
+def test_init_loses_no_id_and_no_field(name, text, layout):
+    assert drafted(write(name, text))["gold"] == {"path": name, **layout}
+
+
+@pytest.mark.parametrize("last", [{"attendu": {"a": 1}}, {"id": "d3", "attendu": None}])
+def test_init_points_at_a_bad_record(last):
+    assert "line 3" in refusal(evalregles.init, write("g.jsonl", [*gold({"a": 1}, {"a": 2}), last]))

@@ -280,3 +280,43 @@ def test_a_schema_sees_the_confidence_and_the_first_right_answer():
         rules,
     )
     assert (report.total.correct, report.documents.failed, report.confidence.fields) == (1, 1, 1)
+
+
+@pytest.mark.parametrize("value", ["[" * 5000 + "]" * 5000, "9" * 5000, "oops"], ids=["deep", "long", "bare"])
+def test_a_damaged_record_in_an_array_costs_no_other(value):
+    report = run(predicted=json.dumps(PREDICTED, indent=1).replace("12.5", value))
+    assert (report.total.correct, report.documents.failed_by_reason["unreadable"]) == (2, 1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_an_array_cut_anywhere_after_its_first_record(encoding):
+    data = json.dumps(
+        predictions(PREDICTED[0]["donnees"], {"nom": "Noé", "x": [1]}), ensure_ascii=False
+    ).encode(encoding)
+    for end in range(len(data) * 6 // 10, len(data) - 2):
+        assert run(predicted=data[:end].replace(b"LEA", "LÉA".encode())).documents.unreadable_records == 1
+
+
+def test_values_by_id_in_one_json_object():
+    write("g.json", json.dumps({record["id"]: record["attendu"] for record in GOLD}))
+    assert evalregles.evaluate("g.json", PREDICTED).total.correct == 4
+
+
+def test_by_position_files_are_in_natural_order_and_ids_that_disagree_are_named():
+    for n in range(1, 12):
+        write(f"gold/{n}.json", json.dumps({"a": n}))
+    given = [{"donnees": {"a": n}} for n in range(1, 12)]
+    assert evalregles.evaluate("gold", given, {"predictions": {"join": "position"}}).total.accuracy == 1
+    assert "another position" in run(predicted=PREDICTED[::-1], join="position").warnings[0]
+
+
+def test_a_forgotten_values_key_does_not_score_the_truth_against_itself():
+    write("both.jsonl", [{"id": 1, "truth": {"a": 1}, "answer": {"a": 2}}])
+    assert "`values`" in refusal(
+        evalregles.evaluate, "both.jsonl", "both.jsonl", {"gold": {"values": "truth"}}
+    )
+
+
+def test_the_first_fence_counts():
+    answers = predictions('```Json\n{"a": 1}\n```\nor\n```\n{"a": 2}\n```', '```json\n{"a": "```"}\n```')
+    assert run(gold({"a": 1}, {"a": "```"}), answers, decode=True).total.correct == 2

@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 import evalregles
 from evalregles.base.language import catalogue
 from report_schemas import FOLDER, MODELS, schema_text
-from support import DATA, EXAMPLES, MIXED, ROOT, cli, one, read, refusal, score, write
+from support import DATA, EXAMPLES, MIXED, ROOT, cli, one, process, read, refusal, score, write
 
 FORMATS = ["text", "json", "csv", "markdown", "junit", "html"]
 HOSTILE = [
@@ -214,3 +214,12 @@ def test_gates():
 
 def test_a_report_displays_itself_in_a_notebook():
     assert "90/95" in evalregles.evaluate(*MIXED)._repr_html_()
+
+
+def test_a_report_spares_standard_input_globs_and_the_rules_own_data():
+    write("runs/a.json", read(MIXED[1]))
+    write("r.toml", '[predictions]\npath = "runs/a.json"')
+    assert cli(MIXED[0], "runs/*.json", "--report", "runs/r.json").exit_code == 2
+    assert cli("--regles", "r.toml", *MIXED, "--report", "runs/a.json").exit_code == 2
+    with Path("runs/a.json").open("rb") as file:
+        assert process(MIXED[0], "-", "--report", "runs/a.json", stdin=file).returncode == 2

@@ -224,3 +224,21 @@ def test_a_format_1_lock_differs_by_versions_at_most():
     drift = [line for line in result.stderr.splitlines() if line.startswith(("  -", "  +"))]
     assert result.exit_code == 0 or drift
     assert all("version" in line or "libraries" in line or "evalregles =" in line for line in drift)
+
+
+@pytest.mark.parametrize(
+    ("child", "cause"),
+    [('[chains]\nc = ["word_order"]', "chains.c"), ('[fields.a]\nmode = "set"', "for `mode`")],
+)
+def test_a_reason_cannot_be_borrowed_from_an_extended_file(child, cause):
+    base = (
+        '[policy]\nrequire_reason = true\n[chains]\nc = ["case"]\n[fields.a]\nnormalise = '
+        '["c"]\nmode = "ordered"\nreason = "r"'
+    )
+    assert cause in problems(f'extends = "{write("base.toml", base)}"\n{child}')
+
+
+def test_keys_that_one_type_has_none_of():
+    expected = [*gold({"f": {"a": 1}}, type="t"), {"id": "d2", "type": "u", "attendu": {"f": {"b": 1}}}]
+    rules = {"fields": {"f": {"keys": ["a"]}}}
+    assert "(u)" in refusal(evalregles.evaluate, expected, predictions({}, {"f": {"b": 9}}), rules)

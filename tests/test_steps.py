@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -52,6 +53,32 @@ EQUAL = [
     ("text", "ΑΘΉΝΑ", "αθηνα"),
     ("text", "0.00001", 1e-5),
     ("text", "Voir www.example.org/a.", "voir www.example.org/a"),
+    *(
+        ("text", first, second)
+        for first, second in [
+            ("Jean- Pierre", "Jean-Pierre"),
+            ("Node.js/React", "Node.js / React"),
+            ("ASP.NET/C#", "ASP.NET / C#"),
+            ("Paris (11e)", "Paris 11e"),
+            ("+33.6.11.22.33.44", "+33611223344"),
+            ("+1-202-555-0143", "+1 202 555 0143"),
+            ("Tél:06.11.22.33.44", "Tél 0611223344"),
+            ("(555) 123-4567", "555 123 4567"),
+            ("(+33) 6 39", "+33639"),
+            ("COVID-19", "Covid 19"),
+            ("the 1990's", "the 1990s"),
+        ]
+    ),
+    (phone("AR"), "011 15-2345-6789", "+54 9 11 2345-6789"),
+    (phone("BY"), "8 029 491-19-11", "+375 29 491-19-11"),
+    (phone("FR"), "01 99 00 12 34 (poste 5)", "+33199001234 x5"),
+    (date(order="YMD"), "21-JUN-18", "2018-06-21"),
+    (DMY, "le 14/10/2026", "14 octobre 2026 (mercredi)"),
+    (DMY, "1er/10/2026 10h30min", "1 oct '26 10:30"),
+    (date(order="DMY", languages=["de"]), "Mittwoch, den 14.10.2026", "2026-10-14"),
+    (amount("en", "CAD"), "$5", "5 CAD"),
+    (amount("fr", "EUR"), "+ 12,50 €", 12.5),
+    (amount("fr", "EUR"), "- 0,00 €", 0),
     ("punctuation", "a, b", "a b"),
     ("spaces", "+33 6 39", "+33639"),
     ("spaces", "+1 202", "+1202"),
@@ -105,6 +132,37 @@ DIFFERENT = [
     ("text", "R&D", "RD"),
     ("text", "й", "и"),
     ("text", "0.1000000000000000001", 0.1),
+    *(
+        ("text", signed, re.sub(r"[-()]", "", signed))
+        for signed in [
+            "(500 euros)",
+            "-euros 5",
+            "-US $5",
+            "(5 $ CA)",
+            "(1 234,56 € HT)",
+            "HKD-500",
+            "zł-5",
+            "-S/ 500",
+            "-रु 500",
+            "Total: - Rp 5",
+            "(-) 500",
+            "500 (-)",
+            "Rh(-)",
+            "UTC-5",
+            "my-site.fr",
+            "a-b.com?x=1",
+            "site.technology/a-b",
+        ]
+    ),
+    ("text", '12"x18"', "12'x18\""),
+    ("text", "48°51'N", '48°51"N'),
+    ("text", "5 '", '5 "'),
+    ("text", "m⁻¹", "m¹"),
+    ("text", "USD.50", "USD 50"),
+    (DMY, "Oct 12th-20th", "2020-10-12"),
+    (DMY, "oct 12-20", "2020-10-12"),
+    (date(order="DMY", time="ignore"), "14/10/2026 25:99", "2026-10-14"),
+    (amount("en", "CAD"), "$5", "5 USD"),
     ("case", "é", "e"),
     ("accents", "É", "e"),
     (phone("FR"), "06 39 98 12 34 ou 06 39 98 12 35", "06 39 98 12 34"),
@@ -139,10 +197,9 @@ def test_different(step, first, second):
 
 @pytest.mark.parametrize(("step", "first", "second"), EQUAL + DIFFERENT)
 def test_a_sound_step_raises_no_alarm(step, first, second):
+    chain = [step] if step == "text" else [step, "text"]
     documents = [{"id": n, "attendu": {"f": value}} for n, value in enumerate([first, second])]
-    assert (
-        evalregles.audit(documents, rules={"fields": {"f": {"normalise": [step, "text"]}}}).failures() == []
-    )
+    assert evalregles.audit(documents, rules={"fields": {"f": {"normalise": chain}}}).failures() == []
 
 
 def test_synonyms_go_through_the_steps_before_them():
@@ -172,6 +229,11 @@ def test_a_step_that_raises_stops_the_run_with_its_package(install_step, express
     install_step(expression)
     assert "team-steps 1.0" in refusal(equal, "a", "b", "team")
     assert one("a", "b").hints == []
+
+
+def test_a_malformed_normaliser_names_its_package(install_step):
+    install_step("value", "accepts=str")
+    assert "team-steps" in refusal(equal, "a", "b")
 
 
 def test_two_packages_cannot_claim_one_name(install_step):

@@ -304,3 +304,73 @@ def test_a_number_in_a_cell_facing_an_amount(first, second):
     rules = {"document": {"normalise": [{"use": "amount", "locale": "fr", "currency": "EUR"}, "text"]}}
     files = FORMATS[first]("g", gold({"a": 12.5})), FORMATS[second]("p", predictions({"a": "12,50 €"}))
     assert evalregles.evaluate(*files, rules).total.correct == 1
+
+
+BY_POSITION = {"predictions": {"join": "position"}}
+
+
+@pytest.mark.parametrize("text", [",a,b\n0,x,y\n1,,\n2,z,w", "Title,\n\na,b\nx,y\n,\nz,w\n,\n"])
+def test_a_table_with_no_id(text):
+    given = predictions({"a": "x", "b": "y"}, {}, {"a": "z", "b": "w"})
+    assert evalregles.evaluate(write("g.csv", text), given, BY_POSITION).total.correct == 6
+
+
+def test_answers_in_a_column_named_donnees_are_never_a_field():
+    expected = gold({"a": 1, "b": None})
+    table = write("p.csv", 'id,donnees\nd1,"```json\n{""a"": 1}\n```"')
+    assert "`decode = true`" in refusal(evalregles.evaluate, expected, table)
+    assert evalregles.evaluate(expected, table, {"predictions": {"decode": True}}).total.correct == 2
+    assert evalregles.evaluate(expected, write("p.csv", "id,donnees\nd1,Sorry")).total.correct == 0
+
+
+def test_no_type_earns_the_columns_of_another():
+    records = [{"id": "d1", "type": "t", "attendu": {"a": 1}}, {"id": "d2", "type": "u", "attendu": {"b": 1}}]
+    pandas.DataFrame(records).to_parquet("g.parquet")
+    write("g1.csv", "id,type,a,b\nd1,t,1,")
+    write("g2.csv", "id,type,a,b\nd2,u,,1")
+    for files in ("g.parquet", "g?.csv"):
+        total = evalregles.evaluate(files, predictions({}, {})).total
+        assert (total.correct, total.total) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "values", "rule"),
+    [
+        ("id;a;b\n1;3,500;2.1", {"a": 3.5, "b": "2.1"}, {}),
+        ("id;a;b\n1;1.234;2.5", {"a": 1.234, "b": 2.5}, {}),
+        ("id,a,b\n1.0,-1,false", {"a": None, "b": None}, {"nulls": [-1, False]}),
+    ],
+)
+def test_numbers_in_cells(text, values, rule):
+    given = [{"id": 1, "donnees": values}]
+    assert evalregles.evaluate(write("g.csv", text), given, {"document": rule}).total.correct == 2
+
+
+def test_what_pandas_and_numpy_write():
+    frame = pandas.DataFrame({"id": ["d1"], "a": pandas.Series([1.1], dtype="float32")})
+    frame.to_parquet("p.parquet")
+    assert [evalregles.evaluate(gold({"a": 1.1}), own).total.correct for own in (frame, "p.parquet")] == [
+        1,
+        1,
+    ]
+    assert evalregles.evaluate(gold({"a": ["xy"]}), write("p.csv", "id,a\nd1,['x' 'y']")).total.correct == 0
+
+
+def test_rows_that_run_into_each_other():
+    assert "row 2" in refusal(
+        evalregles.evaluate, write("g.tsv", 'id\ta\nd1\t"Big\nd2\tscreen 24"'), EXPECTED
+    )
+    report = evalregles.evaluate(write("g.csv", "id,nom,total\nd1,line one\nline two,1\nd2,a,1"), EXPECTED)
+    assert "too few cells" in report.warnings[0]
+
+
+def test_merged_cells_and_formulas():
+    workbook = openpyxl.Workbook()
+    for row in ([], [None, "id", "a"], [None, "d1", "x"], [None, "d2"]):
+        workbook.active.append(row)
+    workbook.active.merge_cells("C3:C4")
+    workbook.save("g.xlsx")
+    assert evalregles.evaluate("g.xlsx", predictions({"a": "x"}, {"a": "x"})).total.correct == 2
+    assert "formula in B2" in refusal(
+        evalregles.evaluate, as_xlsx("g.xlsx", [["id", "a"], ["d1", "=1+1"]]), EXPECTED
+    )

@@ -8,11 +8,16 @@ from evalregles.base import jsonio
 from evalregles.base.language import say
 
 PLACES = 32  # of a long value, the first and last few are probed
+# At the start, after a label or a currency, or closing an amount.
+MINUS_SIGN = (
+    r"(?:^|(?<=: ))[-−–](?=\D{0,8}\d)|(?:(?<=[^\w-])|(?<=\b[A-Z]{3}))(?<!\d )[-−–](?=[^\w\s]?\d)|(?<=\d)-$"
+)
 
 DAY_MONTH, DAY_YEAR = say("day and month swapped"), say("day and year swapped")
 MINUS, DECIMAL = say("minus sign dropped"), say("decimal mark moved")
 DIGIT, SWAP = say("digit changed"), say("two digits swapped")
 GROUPS = say("two groups of digits swapped")
+ADDED, LETTERS, SYMBOL = say("digit added"), say("two letters swapped"), say("symbol dropped")
 LETTER, WORD = say("letter changed"), say("word dropped")
 DROPPED, REPEATED, FLIPPED = say("item dropped"), say("item repeated"), say("boolean flipped")
 
@@ -44,12 +49,7 @@ def _digits(text: str) -> Iterator[tuple[str, str]]:
         if int(day) != int(month):
             yield DAY_MONTH, _put(text, date, mark.join([month, day, year]))
     if re.search("[1-9]", text):  # zero has no sign and no scale
-        if minus := re.match(r"(\s*(?:[^\w\s-]\s*)?)[-−–](?=\s*\D{0,4}\d)", text):
-            yield MINUS, _put(text, minus, minus[1])
-        number = re.fullmatch(r"(\D*\d[\d\s]*)([.,])(\d)(\d*)(\D*)", text)
-        if number and len(number[4]) != 2:  # three digits may be a group of thousands
-            before, mark, first, others, after = number.groups()
-            yield DECIMAL, before + first + (mark + others if others else "") + after
+        yield from _sign_and_scale(text)
     groups = re.finditer(r"(?<![\d.,])(?=((\d\d+)([ /-])(\d\d+))(?![\d,]))", text)
     for found in [match for match in groups if match[2] != match[4] and len(match[2]) == len(match[4])][:8]:
         yield GROUPS, text[: found.start()] + found[4] + found[3] + found[2] + text[found.end(1) :]
@@ -62,13 +62,34 @@ def _digits(text: str) -> Iterator[tuple[str, str]]:
             yield SWAP, text[:at] + text[at + 1] + text[at] + text[at + 2 :]
 
 
+def _sign_and_scale(text: str) -> Iterator[tuple[str, str]]:
+    if minus := re.search(MINUS_SIGN, text):
+        yield MINUS, _put(text, minus, "")
+    if bracketed := re.fullmatch(r"(\D{0,7})\((\D{0,7}\d[\d.,\s]*\D{0,7})\)(\D{0,7})", text):
+        yield MINUS, "".join(bracketed.groups())
+    if text.isdecimal():
+        yield ADDED, text + text[-1]
+    if number := re.fullmatch(r"(\D*)(\d[\d\s.,']*)([.,])(\d)(\d*)(\D*)", text):
+        before, whole, mark, first, others, after = number.groups()
+        may_be_thousands = len(others) == 2 and re.fullmatch(r"[1-9]\d{0,2}", whole)
+        if mark not in whole and not may_be_thousands:
+            yield DECIMAL, before + whole + first + (mark + others if others else "") + after
+
+
 def _words(text: str) -> Iterator[tuple[str, str]]:
     for at in _spread([index for index, character in enumerate(text) if character.isalpha()], PLACES):
-        others = [other for other in (chr(ord(text[at]) + 1), chr(ord(text[at]) - 1)) if other.isalpha()]
-        for other in others[:1]:
-            yield LETTER, text[:at] + other + text[at + 1 :]
+        before, letter, after = text[:at], text[at], text[at + 1 :]
+        neighbours = [other for other in (chr(ord(letter) + 1), chr(ord(letter) - 1)) if other.isalpha()]
+        # The neighbour of "é" is "ê", which the default rules call equal.
+        for other in neighbours[:1] + ([] if letter.isascii() else [""]):
+            yield LETTER, before + other + after
+        if after[:1].isalpha():
+            yield LETTERS, before + after[0] + letter + after[1:]
+    if symbol := re.search(r"(?<=[^\W\d])[+#]+(?!\s?\d)", text):
+        yield SYMBOL, _put(text, symbol, "")
     words = text.split()
-    for index in _spread(list(range(len(words))), PLACES // 4) if len(words) > 1 else ():
+    droppable = [index for index, word in enumerate(words) if word not in "+-−–" and len(words) > 1]
+    for index in _spread(droppable, PLACES // 4):
         yield WORD, " ".join(words[:index] + words[index + 1 :])
 
 

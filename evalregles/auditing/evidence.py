@@ -23,9 +23,10 @@ from evalregles.steps.values import as_quantity
 
 NEAR_PAIRS = 100
 DISTINCT_VALUES = 2000
-SHAPES = 60
+SHAPES = 150
 LISTS = 5
 LONGEST = 2000
+LONGEST_LIST = 100
 AS_WRITTEN = -1
 ONLY_IN_CONTAINERS = ("projection", "order", "unique")
 
@@ -50,7 +51,7 @@ class Sample(Struct):
     """Values of one path, keyed so that true is not 1: the first met, and one of each shape."""
 
     distinct: dict[Any, Any] = {}
-    shapes: dict[bytes, Any] = {}
+    shapes: dict[tuple[bytes, int], Any] = {}
     lists: dict[int, Any] = {}
     predicted: dict[Any, Any] = {}
 
@@ -101,18 +102,15 @@ def gather(runs: list[Judgement], first: int) -> Evidence:
 def add_samples(
     samples: dict[tuple[Type, FieldPath], Sample], kind: Type, root: Place, values: list[Any]
 ) -> None:
-    def visit(place: Place, scalars: list[Any], lists: list[Any], objects: list[Any]) -> None:
+    for place, scalars, lists, objects in descend(root, values):
         if scalars or lists or not objects:
             distinct = _distinct(scalars)
             own = Sample(
                 distinct if is_custom(place) else {}, dict(zip(_shapes(distinct), distinct.values()))
             )
-            own.lists = (
-                {} if place.is_item else {len(items): items for items in lists if 0 < len(items) <= 100}
-            )
+            if not place.is_item:
+                own.lists = {len(items): items for items in lists if 0 < len(items) <= LONGEST_LIST}
             samples.setdefault((kind, place.path), Sample()).add(own)
-
-    descend(root, values, visit)
 
 
 def is_custom(place: Place) -> bool:
@@ -124,21 +122,20 @@ def _distinct(scalars: list[Any]) -> dict[Any, Any]:
     return {(type(v) is bool, v): v for v in scalars if type(v) is not str or len(v) <= LONGEST}
 
 
-def _shapes(distinct: dict[Any, Any]) -> list[bytes]:
-    """`-12.5` and `-80.1` are probed alike, so that one rare negative number is never crowded out."""
-    text = "\0".join([str(value).replace("\0", "") for value in distinct.values()])
-    return re.sub(rb"a[a ]*a", b"aa", text.encode(errors="replace").translate(_SHAPE)).split(b"\0")
+def _shapes(distinct: dict[Any, Any]) -> list[tuple[bytes, int]]:
+    """Marks and rough length. `-12.5` and `-80.1` are alike, so rare kinds are not crowded out."""
+    texts = [str(value).replace("\0", "") for value in distinct.values()]
+    marks = re.sub(rb"(?<=a)[a ]+|(?<=9)9+", b"", "\0".join(texts).encode(errors="replace").translate(_SHAPE))
+    return list(zip(marks.split(b"\0"), map(int.bit_length, map(len, texts))))
 
 
 def _note_predicted(evidence: Evidence, run: Judgement) -> None:
     for column in run.columns:
-
-        def visit(place: Place, scalars: list[Any], *_: object, kind: Type = column.type) -> None:
-            if scalars and is_custom(place) and (kind, place.path) in evidence.samples:
-                evidence.samples[kind, place.path].add(Sample(predicted=_distinct(scalars)))
-
         if any(step.name != "text" for _, rule in column.place.rule.walk() for step in rule.normalise):
-            descend(column.place, [value for value in column.predicted if value is not FAILED], visit)
+            values = [value for value in column.predicted if value is not FAILED]
+            for place, scalars, _, _ in descend(column.place, values):
+                if is_custom(place) and (sample := evidence.samples.get((column.type, place.path))):
+                    sample.add(Sample(predicted=_distinct(scalars)))
 
 
 def _fill_ledger(evidence: Evidence, run: Judgement) -> None:

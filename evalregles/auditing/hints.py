@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from evalregles.comparing.place import Place
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import is_right
 from evalregles.measures.patterns import EXAMPLES, Case, Example
-from evalregles.rules.model import FieldPath
+from evalregles.rules.model import FieldPath, table_path
 from evalregles.rules.policy import permits
 from evalregles.steps.api import Normaliser
 from evalregles.steps.builtin import WITHIN_TEXT
@@ -35,7 +36,13 @@ class Hint(Struct):
     examples: list[Example]
 
 
-def find_hints(ruleset: Ruleset, cases: list[Case]) -> list[Hint]:
+def find_hints(
+    ruleset: Ruleset, cases: list[Case], gold: list[tuple[str | None, FieldPath, list[Any]]]
+) -> list[Hint]:
+    """`gold` holds other values of each path."""
+    context: dict[tuple[str | None, FieldPath], list[Any]] = {}
+    for kind, path, values in gold:
+        context.setdefault((kind, path), []).extend(values)
     examined = Counter((case.type, case.field) for case in cases)
     groups: dict[tuple[str | None, FieldPath], list[Case]] = {}
     for case in cases:
@@ -43,7 +50,8 @@ def find_hints(ruleset: Ruleset, cases: list[Case]) -> list[Hint]:
         if len(paths) == 1 and all(_is_short_scalar(v) for _, *pair in case.spots for v in pair):
             groups.setdefault((case.type, paths.pop()), []).append(case)
     hints = (
-        _best_hint(ruleset, kind, path, own, examined[kind, path[0]]) for (kind, path), own in groups.items()
+        _best_hint(ruleset, kind, path, own, context.get((kind, path), []), examined[kind, path[0]])
+        for (kind, path), own in groups.items()
     )
     return sorted(filter(None, hints), key=lambda hint: (-hint.count, hint.type or "", hint.path))
 
@@ -58,44 +66,56 @@ def suggested_options(installed: Installed[Normaliser], values: Sequence[Any]) -
 def is_blind(place: Place, values: list[Any]) -> bool:
     from evalregles.auditing.probes import probe
 
-    return any(not passed.is_deliberate for passed in probe(place, values)[1])
+    return any(passed.excuse != "deliberate" for passed in probe(place, values)[1])
 
 
 def _is_short_scalar(value: Any) -> bool:
     return type(value) in (int, float) or (type(value) is str and len(value) <= LONGEST)
 
 
-def _candidates(place: Place, values: list[Any]) -> Iterator[tuple[Step, tuple[Step, ...]]]:
+def _candidates(
+    place: Place, values: list[Any], context: list[Any]
+) -> Iterator[tuple[Step, tuple[Step, ...]]]:
     """A step and the chain with it: a new one in front, or one already there with an option that it lacks."""
-    chain = place.rule.normalise
+    chain, installed = place.rule.normalise, registry().normalisers
     present = {step.name: step for step in chain}
     # The narrowest built-in steps come first, and win ties.
-    for name, installed in sorted(
-        registry().normalisers.items(), key=lambda item: item[0] not in WITHIN_TEXT
-    ):
+    for name in sorted(installed.keys() - (WITHIN_TEXT if "text" in present else ()), key=_narrow_first):
         old = present.get(name)
-        is_new = old is None and not (name in WITHIN_TEXT and "text" in present)
-        is_plain = is_new and installed.plugin.suggest is None and not needs_options(installed.plugin)
-        for options in [{}] if is_plain else suggested_options(installed, values):
-            try:
+        for options in _options_to_try(installed[name], values, context):
+            with suppress(BadOptions):
                 if old is None:
-                    step = place.builder.step(installed, options)
+                    step = place.builder.step(installed[name], options)
                     yield step, (step, *chain)
                 elif options.keys() - old.options.keys():
-                    step = place.builder.step(installed, {**options, **old.options})
+                    step = place.builder.step(installed[name], {**options, **old.options})
                     yield step, tuple(step if own is old else own for own in chain)
-            except BadOptions:
-                continue
+
+
+def _narrow_first(name: str) -> tuple[int, str]:
+    return WITHIN_TEXT.index(name) if name in WITHIN_TEXT else len(WITHIN_TEXT), name
+
+
+def _options_to_try(
+    installed: Installed[Normaliser], values: list[Any], context: list[Any]
+) -> Sequence[Mapping[str, Any]]:
+    if installed.plugin.suggest is None:
+        return [] if needs_options(installed.plugin) else [{}]
+    # Two swapped dates fit the wrong `order` perfectly. The field's other values rule it out.
+    fitting = suggested_options(installed, values)
+    overall = suggested_options(installed, values + context) if fitting else []
+    if not overall or fitting == [{}]:
+        return overall or fitting
+    return [options for options in fitting if options in overall]
 
 
 def _best_hint(
-    ruleset: Ruleset, kind: str | None, path: FieldPath, cases: list[Case], examined: int
+    ruleset: Ruleset, kind: str | None, path: FieldPath, cases: list[Case], context: list[Any], examined: int
 ) -> Hint | None:
     leaf, field = ruleset.place(kind, path), ruleset.place(kind, path[:1])
     best: list[Case] = []
-    for step, steps in _candidates(
-        leaf, [value for case in cases for _, *pair in case.spots for value in pair]
-    ):
+    values = [value for case in cases for _, *pair in case.spots for value in pair]
+    for step, steps in _candidates(leaf, values, context):
         if not permits(ruleset.rules.policy, step):
             continue
         changed = Place(field.rule.changed(path[1:], normalise=steps), field.builder, field.path)
@@ -115,7 +135,6 @@ def _best_hint(
             continue
     if not best:
         return None
-    where = [*(("types", kind) if kind else ()), *(key for name in path for key in ("fields", name))]
     step_text, name = inline_toml(chosen.written()), ".".join(path)
     template = (
         "{n:error|errors} in {path} {n:~differs|differ} only in format; `{step}` would accept {n:~it|them}."
@@ -128,7 +147,10 @@ def _best_hint(
         len(best),
         examined,
         message=say(template, n=len(best), path=name, step=step_text),
-        toml=f"[{key_path(where)}]\nnormalise = {inline_toml([step.written() for step in chain])}",
+        toml=(
+            f"[{key_path(table_path(kind, path))}]\nnormalise = "
+            f"{inline_toml([step.written() for step in chain])}"
+        ),
         examples=[Example(case.spots[0][1], case.spots[0][2], case.id) for case in best[:EXAMPLES]],
     )
 

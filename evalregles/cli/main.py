@@ -99,6 +99,8 @@ def explain(
 ) -> None:
     """Follow two values through a field's rule. Each is JSON, or else a text.
 
+    A number such as 3.10 stays text, unless the rule has a tolerance.
+
     \b
     Examples:
       evalregles explain --regles cv.toml telephone "06 39 98 12 34" "+33 6 39 98 12 34"
@@ -107,6 +109,8 @@ def explain(
     from evalregles.render import tools
 
     found = evalregles.explain(field, _value(expected), _value(predicted), rules, type=kind)
+    if any(setting.key == "tolerance" for setting in found.settings):
+        found = evalregles.explain(field, _value(expected, True), _value(predicted, True), rules, type=kind)
     _show(found, tools.explanation, format_name)
 
 
@@ -181,8 +185,9 @@ def _report(
     report.write(*reports, lang=lang)
     print_out(report.chunks(format_name, lang, wants_colour()))
     t = Language(lang)
-    for warning in report.warnings if format_name != "text" else ():
-        note(t("Warning: {message}", message=warning))
+    if format_name != "text":  # which has just shown them
+        for warning in report.warnings:
+            note(t("Warning: {message}", message=warning))
     for failure in report.failures():
         note(t("Failed: {message}", message=failure))
     if not report.passed:
@@ -198,11 +203,11 @@ def _show(result: Any, outline: Callable[[Any], Any], format_name: str) -> None:
         print_out(f"{line}\n".encode() for line in terminal.render(outline(result), wants_colour()))
 
 
-def _value(argument: str) -> Any:
+def _value(argument: str, wants_numbers: bool = False) -> Any:
     try:
         value = jsonio.loads(argument)
     except (ValueError, RecursionError):
         return argument
     # 3.10 as a number would be 3.1, which is not what was typed.
     is_altered = (type(value) in (int, float) or value is None) and jsonio.show(value) != argument
-    return argument if is_altered else value
+    return argument if is_altered and not wants_numbers else value

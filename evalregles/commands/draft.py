@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,9 @@ from evalregles.base.paths import inline_toml
 from evalregles.commands.setup import compile_rules
 from evalregles.comparing.columns import descend
 from evalregles.comparing.place import Place
+from evalregles.comparing.ruleset import Ruleset
 from evalregles.inputs.guess import guess_layout
-from evalregles.rules.model import FieldPath
+from evalregles.rules.model import FieldPath, table_path
 from evalregles.scoring.session import Session
 from evalregles.scoring.verdicts import Judgement
 from evalregles.steps.chain import BadOptions
@@ -27,8 +28,11 @@ MOST_KEYS = 50  # inside a field; an object with more is a mapping, whose keys a
 HEADER = """\
 # Drawn from the gold by `evalregles init`. Read each reason, and delete what you would not sign.
 # Add the predictions as an argument, or as `path` under [predictions].
-
 """
+NO_ID = (
+    "# No id was found, so predictions must come in the gold's order. If there is one, "
+    "set `id` and remove `join`.\n"
+)
 
 
 class Seen:
@@ -40,47 +44,50 @@ class Seen:
         self.objects = 0
         self.keys: Counter[str] = Counter()
 
+    def add(self, scalars: list[Any], lists: list[Any], objects: list[Any]) -> None:
+        room = max(0, SAMPLED - len(self.values))
+        self.values.update(((type(value), value), value) for value in scalars[:room])
+        self.has_lists, self.objects = self.has_lists or bool(lists), self.objects + len(objects)
+        self.keys.update(chain.from_iterable(objects))
+
+
+Survey = dict[tuple[str | None, FieldPath], Seen]
+
 
 def draft_rules(gold: Path, target: Path) -> str:
-    layout = guess_layout(str(gold))
-    reading: dict[str, Any] = {"gold": {key: value for key, value in layout.items() if value is not None}}
-    if layout.get("id", "id") is None:
-        reading["predictions"] = {"join": "position"}
-    ruleset, seen = compile_rules(reading), dict[tuple[str | None, FieldPath], Seen]()
-
-    def survey(runs: list[Judgement], first: int) -> None:
-        for kind, rows in runs[0].groups.items():
-
-            def visit(
-                place: Place, scalars: list[Any], lists: list[Any], objects: list[Any], kind: Any = kind
-            ) -> None:
-                own = seen.setdefault((kind, place.path), Seen())
-                own.values.update(
-                    ((type(v), v), v) for v in islice(scalars, max(0, SAMPLED - len(own.values)))
-                )
-                own.has_lists, own.objects = own.has_lists or bool(lists), own.objects + len(objects)
-                own.keys.update(chain.from_iterable(objects))
-
-            descend(ruleset.place(kind), [runs[0].answers.expected[row] for row in rows], visit)
-
-    with Session(ruleset, 1, None, None) as session:
-        session.open(gold, [])
-        list(session.results(survey))
-    reading["gold"] = {
-        "path": Path(os.path.relpath(gold.resolve(), target.resolve().parent)).as_posix()
-    } | reading["gold"]
-    rules = reading
+    layout, header = guess_layout(str(gold)), HEADER
+    rules: dict[str, Any] = {"gold": {key: value for key, value in layout.items() if value is not None}}
+    if layout.get("id", "") is None:
+        rules["predictions"], header = {"join": "position"}, HEADER + NO_ID
+    ruleset = compile_rules(rules)
+    seen = _survey(ruleset, gold)
+    relative = Path(os.path.relpath(gold.resolve(), target.resolve().parent))
+    rules["gold"] = {"path": relative.as_posix(), **rules["gold"]}
+    is_typed = any(kind for kind, _ in seen)
     for (kind, path), own in seen.items():
         is_mapping = any(len(seen[kind, path[:depth]].keys) > MOST_KEYS for depth in range(1, len(path)))
         # The rule of untyped documents would reach the typed ones too.
-        is_shadowed = kind is None and any(other for other, _ in seen)
-        if not is_mapping and not is_shadowed and (rule := _rule(ruleset.place(kind, path), own)):
+        if not is_mapping and (kind or not is_typed) and (rule := _rule(ruleset.place(kind, path), own)):
             table = rules
-            start = ("types", kind) if kind else () if path else ("document",)
-            for key in (*start, *(key for name in path for key in ("fields", name))):
+            for key in table_path(kind, path):
                 table = table.setdefault(key, {})
             table |= rule
-    return HEADER + tomli_w.dumps(rules)
+    return header + "\n" + tomli_w.dumps(rules)
+
+
+def _survey(ruleset: Ruleset, gold: Path) -> Survey:
+    seen: Survey = {}
+
+    def look(runs: list[Judgement], first: int) -> None:
+        for kind, rows in runs[0].groups.items():
+            records = [runs[0].answers.expected[row] for row in rows]
+            for place, *found in descend(ruleset.place(kind), records):
+                seen.setdefault((kind, place.path), Seen()).add(*found)
+
+    with Session(ruleset, 1, None, None) as session:
+        session.open(gold, [])
+        list(session.results(look))
+    return seen
 
 
 def _rule(place: Place, seen: Seen) -> dict[str, Any]:
@@ -103,8 +110,8 @@ def _rule(place: Place, seen: Seen) -> dict[str, Any]:
 def _step(place: Place, values: list[Any]) -> tuple[Any, str] | None:
     """The installed step that reads most of these values, and why."""
     best, most = None, 0
-    for name, installed in sorted(registry().normalisers.items()) if values else ():
-        choices = suggested_options(installed, values)
+    for name, installed in sorted(registry().normalisers.items()):
+        choices = suggested_options(installed, values) if values else []
         if not choices:
             continue
         try:

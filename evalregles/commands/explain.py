@@ -1,6 +1,7 @@
 """Follow two values through a field's rule."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -69,34 +70,37 @@ def explain(
         verdict = verdict_on(place, wanted, given)
     except TooManyItems as error:
         raise EvalreglesError(f"{error}.") from error
-    traces = [
-        Trace(str(spot), outcome, stages(spot.place, *pair))
-        for outcome, spots in (("differs", verdict.differences), ("close enough", verdict.near))
-        for spot in spots[:TRACED]
-        if (
-            pair := (
+    traces = []
+    for outcome, spots in (("differs", verdict.differences), ("close enough", verdict.near)):
+        for spot in spots[:TRACED]:
+            pair = (
                 written_at(place, expected, spot.expected_at),
                 written_at(place, predicted, spot.predicted_at),
             )
-        )
-    ] or [Trace(field, "equal", stages(place, expected, predicted))]
-    settings = [
-        Setting(
-            ".".join((*path, key)), inline_toml(written(rule, key)), str(rule.origins.get(key, "default"))
-        )
-        for path, rule in place.rule.walk()
-        for key in SETTINGS
-        if (
-            rule.origins.get(key) != place.rule.origins.get(key)
-            if path
-            else key in (*rule.origins, *INHERITED[:3])
-        )
-        and (key in rule.origins or not path)
-    ]
+            traces.append(Trace(str(spot), outcome, stages(spot.place, *pair)))
+    traces = traces or [Trace(field, "equal", stages(place, expected, predicted))]
+    settings = list(_settings(place.rule))
+    if place.rule.ignore:
+        notes.append("This field is ignored, so no verdict on it is ever counted.")
     is_equal = not verdict.differences
     return Explanation(
         kind, field, is_equal, verdict.score, expected, predicted, wanted, given, settings, traces, notes
     )
+
+
+def _settings(root: Rule) -> Iterator[Setting]:
+    """All that applies to the field, then what the rules inside it change."""
+    for path, rule in root.walk():
+        for key in SETTINGS:
+            origin = rule.origins.get(key)
+            if path:
+                is_shown = origin not in (None, root.origins.get(key))
+            else:
+                is_shown = origin is not None or key in ("normalise", "mode", "extra")
+            if is_shown:
+                yield Setting(
+                    ".".join((*path, key)), inline_toml(written(rule, key)), str(origin or "default")
+                )
 
 
 def _choose_type(rules: Rules, field: str, kind: str | None) -> tuple[str | None, list[str]]:

@@ -1,7 +1,7 @@
 """Questions asked of many values as written at once, so that most never need a form."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, repeat
 from typing import Any
 
@@ -10,17 +10,15 @@ from evalregles.comparing.place import Place
 from evalregles.comparing.verdict import is_right
 
 
-def descend(
-    place: Place, values: list[Any], visit: Callable[[Place, list[Any], list[Any], list[Any]], None]
-) -> None:
-    """Call `visit(place, scalars, lists, objects)` for this place and each scored one inside it."""
+def descend(place: Place, values: list[Any]) -> Iterator[tuple[Place, list[Any], list[Any], list[Any]]]:
+    """This place and each scored one inside it, with its scalars, lists and objects."""
     scalars, lists, objects = sort_out(place, values)
-    visit(place, scalars, lists, objects)
+    yield place, scalars, lists, objects
     if lists:
-        descend(place.item, list(chain.from_iterable(lists)), visit)
+        yield from descend(place.item, list(chain.from_iterable(lists)))
     for key, column in by_key(objects):
         if place.scores(key):
-            descend(place.fields[key], column, visit)
+            yield from descend(place.fields[key], column)
 
 
 def count_values(place: Place, values: list[Any], counts: Counter[Place], left_out: Counter[Place]) -> None:

@@ -40,6 +40,8 @@ class Bag(Row):
 class AnyOf(dict[str, list[Any]]):
     """Several right answers: `{"$any": [...]}`."""
 
+    foreign_keys: list[set[str]]  # for each, the keys that only the others annotate
+
 
 CONTAINERS = frozenset({dict, Row, Bag, AnyOf})
 
@@ -72,7 +74,7 @@ class Former:
 
     def _object(self, place: Place, value: dict[str, Any]) -> Any:
         if ANY in value and has_alternatives(value):
-            return AnyOf({ANY: [self.form(place, alternative) for alternative in value[ANY]]})
+            return self._alternatives(place, value[ANY])
         annotated = self.annotated.get(place)
         if self.is_prediction:
             if place.selects or (annotated and not value.keys() <= annotated.keys()):
@@ -90,6 +92,14 @@ class Former:
             if inner is not None:
                 result[key] = inner
         return None if place.empty_is_null and not result else result
+
+    def _alternatives(self, place: Place, values: list[Any]) -> AnyOf:
+        form = AnyOf({ANY: [self.form(place, value) for value in values]})
+        projects = place.keys is None and place.rule.extra == "ignore"
+        keys = [set(value) if projects and type(value) is dict else set() for value in values]
+        everyones = set[str]().union(*keys)
+        form.foreign_keys = [everyones - own if own else own for own in keys]
+        return form
 
     def _project(self, place: Place, value: dict[str, Any], annotated: dict[str, Any]) -> dict[str, Any]:
         kept = {}

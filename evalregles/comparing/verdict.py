@@ -86,10 +86,7 @@ class Verdict:
         elif kind is AnyOf and expected == predicted:
             collect_values(place, expected, self.matched)
         elif kind is AnyOf:
-            trials = [Verdict(self._memory()) for _ in expected[ANY]]
-            for number, trial in enumerate(trials):
-                trial.explore(place, expected[ANY][number], predicted, (*left, ANY, number), right)
-            self._absorb(max(trials, key=lambda t: (not t.differences, len(t.matched), t.credit)))
+            self._alternatives(place, expected, predicted, left, right)
         else:
             self._unrelated(Spot(place, left, right, expected, predicted))
 
@@ -110,6 +107,18 @@ class Verdict:
             self.missed.append(place)
         if predicted is not None:
             self.surplus.append(place)
+
+    def _alternatives(
+        self, place: Place, expected: AnyOf, predicted: Any, left: KeyPath, right: KeyPath
+    ) -> None:
+        trials = []
+        for number, (alternative, foreign) in enumerate(zip(expected[ANY], expected.foreign_keys)):
+            given = predicted
+            if foreign and type(predicted) is dict:
+                given = {key: value for key, value in predicted.items() if key not in foreign}
+            trials.append(Verdict(self._memory()))
+            trials[-1].explore(place, alternative, given, (*left, ANY, number), right)
+        self._absorb(max(trials, key=lambda trial: (not trial.differences, len(trial.matched), trial.credit)))
 
     def _unrelated(self, spot: Spot) -> None:
         self.differences.append(spot)

@@ -12,6 +12,7 @@ from evalregles.steps.chain import Step
 
 BOOLEANS = {"true": True, "false": False, "vrai": True, "faux": False}
 OTHER_MARK = {".": ",", ",": "."}
+LONGEST_NUMBER = 400
 LONGEST_LITERAL = 100_000
 
 
@@ -28,9 +29,6 @@ class DecimalMarks:
         for cell in cells:
             if type(cell) is str and (match := self._telling(cell)):
                 self.seen.add(match[1] or match[2])
-
-    def likeliest(self, usual: str) -> str:
-        return min(self.seen) if len(self.seen) == 1 else usual
 
 
 def face(
@@ -74,6 +72,8 @@ def _typed(cell: Any, facing: Any, mark: str, rule: Rule) -> Any:
     if type(cell) is not str:  # null, or a spreadsheet's own number or boolean
         faces_text = type(facing) is str and cell is not None and not _number_readers(rule)
         return jsonio.show(cell) if faces_text else cell
+    if rule.nulls and (null := _as_null(cell, mark, rule)) is not None:
+        return null
     if "$any" in cell and type(found := container(cell)) is dict:
         return found
     if type(facing) is dict and type(alternatives := facing.get("$any")) is list and alternatives:
@@ -86,6 +86,16 @@ def _typed(cell: Any, facing: Any, mark: str, rule: Rule) -> Any:
     else:
         found = number(cell, mark) if type(facing) in (int, float) else container(cell)
     return found if found is not None else cell if cell.strip() else None
+
+
+def _as_null(cell: str, mark: str, rule: Rule) -> Any:
+    """The member of `nulls` that a cell spells, such as -1."""
+    found = boolean(cell) if cell.isalpha() else number(cell, mark)
+    return (
+        found
+        if any(null == found and (type(null) is bool) == cell.isalpha() for null in rule.nulls)
+        else None
+    )
 
 
 def _number_readers(rule: Rule) -> list[Step]:
@@ -106,21 +116,23 @@ def _both(wanted: Any, given: Any, gold_mark: str, predicted_mark: str, rule: Ru
     if type(given) is not str:
         return _typed(wanted, given, gold_mark, rule), given
     numbers = number(wanted, gold_mark), number(given, predicted_mark)
-    if None not in numbers and wanted.replace(gold_mark, "\0") == given.replace(predicted_mark, "\0"):
+    if None not in numbers and re.split(f"[{gold_mark}]", wanted) == re.split(f"[{predicted_mark}]", given):
         return wanted, wanted
     if None not in numbers and rule.tolerance and not _number_readers(rule):
         return numbers
     return _typed(wanted, given, gold_mark, rule), _typed(given, wanted, predicted_mark, rule)
 
 
-def number(cell: str, mark: str) -> int | float | None:
-    """`01000` is a code, and stays text."""
-    match = _number_pattern(mark)(cell.strip().replace("−", "-")) if len(cell) < 400 else None
-    if match is None:
-        return None
-    digits = re.sub(r"[^-\d]", "", match[1]) + (match[2] or "").replace(mark, ".") + (match[3] or "")
-    found = jsonio.loads(digits)
-    return None if isinstance(found, str) else found
+def number(cell: str, marks: str) -> int | float | None:
+    """`01000` is a code, and stays text. The file's first mark is decimal wherever it can be."""
+    text = cell.strip().replace("−", "-")
+    for mark in marks if marks[0] in text else marks[::-1]:
+        if len(text) < LONGEST_NUMBER and (match := _number_pattern(mark)(text)):
+            found = jsonio.loads(
+                re.sub(r"[^-\d]", "", match[1]) + (match[2] or "").replace(mark, ".") + (match[3] or "")
+            )
+            return None if isinstance(found, str) else found
+    return None
 
 
 def boolean(cell: str) -> bool | None:
@@ -144,7 +156,11 @@ def container(cell: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             found = ast.literal_eval(cell.strip())
-        return jsonio.loads(jsonio.dumps(found)) if type(found) in (list, dict) else None
+        # Python would read numpy's ['x' 'y'] as one text.
+        is_whole = type(found) in (list, dict) and repr(found).replace(" ", "") == cell.strip().replace(
+            " ", ""
+        )
+        return jsonio.loads(jsonio.dumps(found)) if is_whole else None
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return None
 

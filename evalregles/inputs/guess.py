@@ -1,25 +1,23 @@
 """Guessing a gold file's layout, for `init`."""
 
 import re
+from collections import Counter
 from contextlib import ExitStack
-from itertools import islice
 from typing import Any
 
 from evalregles.base.problems import EvalreglesError
-from evalregles.inputs.layout import ENVELOPE, decode_lines, label
+from evalregles.inputs.layout import ENVELOPE, label
 from evalregles.inputs.opening import open_store
-from evalregles.inputs.values import decoded
+from evalregles.inputs.values import is_json_text
 
 SPANS = 8  # of a megabyte each
 ID = (
-    r"(?i)(.*[-_ .])?(id|uid|uuid|key|identifiant)|(?-i:.*[a-z]I[dD])"
-    r"|file([-_ ]?name)?|fichier|doc(ument)?|path"
+    r"(?i)(.*[-_ .])?(id|uid|uuid|key|identifiant|no\.?|n°|#)|(?-i:.*[a-z]I[dD])"
+    r"|n°.*|file([-_ ]?name)?|fichier|doc(ument)?|path"
 )
 TYPE = r"(?i)(doc(ument)?[-_ ]?)?type|kind|cat[eé]gor(y|ie)"
-VALUES = (
-    r"(?i)attendu|expected([-_ ]\w+)?|gold(en)?|ground[-_ ]?truth|truth|gt(_parse)?"
-    r"|labels?|annotations?|fields|values|data|target|reference|answer|output|extraction|entities"
-)
+# Beside one of these, the other keys are not fields.
+VALUES = r"(?i)attendu|expected([-_ ]\w+)?|gold(en)?|ground[-_ ]?truth|truth|gt(_parse)?|labels?|annotations?"
 SOURCE = r"(?i)texte?|source|input|content|contenu|prompt|image|url|meta(data)?"
 
 
@@ -27,16 +25,18 @@ def guess_layout(path: str) -> dict[str, Any]:
     """The keys of [gold] that this data needs."""
     with ExitStack() as files:
         store = open_store(path, path, {"join": "position"}, "attendu", files)
-        lines = [line for span in islice(store.spans(), SPANS) for line in span.read()[0].splitlines()]
-        records = decode_lines(lines, [()])
+        records = store.first_records(SPANS)
     if store.layout.enveloped:  # the file gives ids, and maybe types
-        records = [record[ENVELOPE] for record in records if isinstance(record, dict)]
-    records = [record for record in records if isinstance(record, dict)]
+        records = [record[ENVELOPE] for record in records if isinstance(record[ENVELOPE], dict)]
     if not records:
         raise EvalreglesError(f"{path}: no record that is an object, so there is nothing to draw rules from.")
-    shared = [key for key in records[0] if all(record.get(key) is not None for record in records)]
+    # Most records are enough: scoring will point at those that lack their id or their values.
+    filled = Counter(key for record in records for key, value in record.items() if value is not None)
+    shared = [key for key, count in filled.items() if 2 * count >= len(records)]
     id_key = None if store.layout.enveloped else _id_key(records, shared)
-    type_key = next((key for key in shared if re.fullmatch(TYPE, key) and label(records[0][key])), None)
+    type_key = next(
+        (key for key in shared if re.fullmatch(TYPE, key) and all(label(r.get(key)) for r in records)), None
+    )
     layout = _values(records, [key for key in shared if key not in (id_key, type_key)], id_key, type_key)
     if layout["values"] == [] and not (type_key and _shapes_follow(records, type_key)):
         type_key = None
@@ -51,12 +51,14 @@ def _id_key(records: list[dict[str, Any]], shared: list[str]) -> str | None:
     if named := [key for key in shared if key.casefold() == "id"]:
         return named[0]
     candidates = (key for key in shared if re.fullmatch(ID, key))
-    return next((k for k in candidates if len({label(r[k]) for r in records} - {None}) == len(records)), None)
+    return next(
+        (k for k in candidates if len({label(r.get(k)) for r in records} - {None}) == len(records)), None
+    )
 
 
 def _values(records: list[dict[str, Any]], keys: list[str], *others: str | None) -> dict[str, Any]:
     def holds_objects(key: str) -> bool:
-        return all(type(decoded(r[key]) if type(r[key]) is str else r[key]) is dict for r in records)
+        return all(r.get(key) is None or type(r[key]) is dict or is_json_text(r[key]) for r in records)
 
     objects = [key for key in keys if holds_objects(key)]
     unknown = {
@@ -67,7 +69,9 @@ def _values(records: list[dict[str, Any]], keys: list[str], *others: str | None)
     ]
     if not chosen:
         return {"values": []}
-    return {"values": chosen[0]} | ({"decode": True} if type(records[0][chosen[0]]) is str else {})
+    return {"values": chosen[0]} | (
+        {"decode": True} if any(type(r.get(chosen[0])) is str for r in records) else {}
+    )
 
 
 def _shapes_follow(records: list[dict[str, Any]], type_key: str) -> bool:

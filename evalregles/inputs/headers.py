@@ -7,7 +7,7 @@ from msgspec import structs
 
 from evalregles.base.language import say
 from evalregles.base.problems import some
-from evalregles.inputs.layout import decode_lines, pick
+from evalregles.inputs.layout import pick
 from evalregles.inputs.store import Store
 from evalregles.rules.model import Rules
 from evalregles.steps.letters import accents, case, unicode
@@ -25,16 +25,13 @@ def settle_columns(gold: list[Store], predictions: list[Store], rules: Rules) ->
             _match_header(store, written)
         for store in predictions:
             _match_header(store, declared.union(*map(_keys, gold)))
-    for store in gold:
-        _leave_out_foreign_columns(store, rules)
+    _leave_out_foreign_columns(gold, rules)
 
 
 def _keys(store: Store) -> set[str]:
     """The fields of the first records."""
     layout, names = store.layout, store.layout.settings.get("rename", {})
-    span = next(store.spans(), None)
-    records = decode_lines(span.read()[0].splitlines(), [layout.values]) if span else []
-    keys = set().union(*(own for own in pick(records, layout.values) if type(own) is dict))
+    keys = set().union(*(own for own in pick(store.first_records(), layout.values) if type(own) is dict))
     return {names.get(key, key) for key in (layout.columns.get(key, key) for key in keys)}
 
 
@@ -66,18 +63,24 @@ def _by_spelling(names: Iterable[str]) -> dict[str, list[str]]:
     return groups
 
 
-def _leave_out_foreign_columns(store: Store, rules: Rules) -> None:
-    """In a table of several types, a column that one type never fills would be right for free."""
-    layout = store.layout
+def _leave_out_foreign_columns(stores: list[Store], rules: Rules) -> None:
+    """In tables of several types, a column that one type never fills would be right for free."""
+    filled: dict[str | None, set[str]] = {}
+    for store in stores:
+        for kind, names in store.filled.items():
+            filled.setdefault(kind, set()).update(store.layout.columns.get(name, name) for name in names)
+    used = set[str]().union(*filled.values())
     foreign = {
-        kind: [layout.columns.get(name, name) for name in names]
-        for kind, names in layout.foreign_columns.items()
-        if not rules.of_type(kind).keys
+        kind: sorted(used - own) for kind, own in filled.items() if kind and not rules.of_type(kind).keys
     }
-    store.layout = structs.replace(layout, foreign_columns=foreign)
-    for kind, names in list(foreign.items())[:10]:
-        template = (
-            "{file}: no {type} fills the columns {names}, so they are not its fields. "
-            "To score them, set `keys`."
-        )
-        store.warnings.append(say(template, file=store.name, type=kind, names=some(names, 4)))
+    for store in stores:
+        own: dict[str | None, list[str]] = {
+            kind: foreign[kind] for kind in store.filled if kind and foreign.get(kind)
+        }
+        store.layout = structs.replace(store.layout, foreign_columns=own)
+        for kind, columns in list(own.items())[:10]:
+            template = (
+                "{file}: no {type} fills the columns {names}, so they are not its fields. "
+                "To score them, set `keys`."
+            )
+            store.warnings.append(say(template, file=store.name, type=kind, names=some(columns, 4)))

@@ -1,11 +1,9 @@
 """Gold and predictions, joined into batches that any process can read."""
 
-import glob
-import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +14,12 @@ from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, some
 from evalregles.inputs.headers import settle_columns
 from evalregles.inputs.index import Map, gather
-from evalregles.inputs.layout import ABSENT, pick
+from evalregles.inputs.layout import ABSENT, ENVELOPE, pick
 from evalregles.inputs.opening import open_store
+from evalregles.inputs.paths import are_the_same_files, sources_of
 from evalregles.inputs.sides import Gold, Run
-from evalregles.inputs.source import STANDARD_INPUT
 from evalregles.inputs.store import Extract, Store
+from evalregles.inputs.values import is_json_text
 from evalregles.rules.model import Rules
 
 BATCH_DOCUMENTS = 400
@@ -36,57 +35,28 @@ class Batch(Struct):
     unreadable: list[dict[int, str]]
 
 
-def sources_of(data: Any) -> list[Any]:
-    """Paths, with globs expanded, or sets of records in memory."""
-    if isinstance(data, str | os.PathLike):
-        name = os.fspath(data)
-        if os.path.exists(name) or not any(mark in name for mark in "*?["):  # noqa: PTH110
-            return [name]
-        if matches := sorted(glob.glob(name, recursive=True)):  # noqa: PTH207
-            return list(matches)
-        raise EvalreglesError(f"{name}: no file matches.")
-    if isinstance(data, Mapping) or hasattr(data, "columns"):
-        return [data]
-    try:
-        items = iter(data)
-    except TypeError:
-        raise EvalreglesError(f"Expected a path or records, not a {type(data).__name__}.") from None
-    head = list(islice(items, 1))
-    if head and (
-        isinstance(head[0], str | os.PathLike | list | tuple | Iterator)
-        or (hasattr(head[0], "to_dict") and hasattr(head[0], "columns"))
-    ):
-        return [source for item in chain(head, items) for source in sources_of(item)]
-    return [chain(head, items)]
-
-
 class Join:
     """Opens the inputs at once; `read` then indexes them."""
 
     def __init__(self, rules: Rules, gold: Any, systems: Sequence[Any], files: ExitStack) -> None:
-        # What tells fields from ids and types must hold on both sides.
-        gold_settings = rules.gold | {key: v for key, v in rules.predictions.items() if key == "join"}
-        settings = {
-            key: v for key, v in rules.gold.items() if key == "type" and v is False
-        } | rules.predictions
-        gold_sources, sources = sources_of(gold), list(map(sources_of, systems))
-        # The gold against itself is a check of the rules, for which [predictions] need say nothing.
-        is_itself = _are_the_same_files(gold_sources, list(chain(*sources))) and not settings.keys() & {
-            "path",
-            "id",
-            "values",
-        }
-        if is_itself and "values" in rules.gold:
-            settings = gold_settings
-        everything = [source for source in chain(gold_sources, *sources) if isinstance(source, str)]
-        if everything.count(STANDARD_INPUT) > 1:
+        self.paths: list[Path] = []
+        gold_sources = sources_of(gold, self.paths)
+        sources = [sources_of(system, self.paths) for system in systems]
+        if self.paths.count(Path("/dev/stdin")) > 1:
             raise EvalreglesError("Standard input can be read only once. Give a file for the other side.")
-        self.paths = [Path(source) for source in everything if source != STANDARD_INPUT]
 
         def opened(source: Any, name: str, own: dict[str, Any], key: str) -> Store:
             return open_store(source, source if isinstance(source, str) else name, own, key, files)
 
+        # How records meet, and whether `type` is a field, hold for both sides.
+        gold_settings = rules.gold | {"join": rules.predictions.get("join", "id")}
+        settings = ({"type": False} if rules.gold.get("type") is False else {}) | rules.predictions
         self.gold = Gold([opened(source, "gold", gold_settings, "attendu") for source in gold_sources], rules)
+        if are_the_same_files(gold_sources, list(chain(*sources))) and self._is_self_check(rules):
+            settings = gold_settings
+            self.gold.warnings.append(
+                say("The predictions are the gold itself, so this scores no extractor.")
+            )
         self.systems: list[list[Run]] = []
         for system in sources:
             names = [f"run {n}" for n in range(1, len(system) + 1)] if len(system) > 1 else ["predictions"]
@@ -96,11 +66,19 @@ class Join:
         self.runs = list(chain.from_iterable(self.systems))
         self.stores = self.gold.index.stores + [store for run in self.runs for store in run.index.stores]
         self.size = sum(store.size for store in self.stores)
-        if settings is gold_settings:
-            self.gold.warnings.append(
-                say("The predictions are the gold itself, so this scores no extractor.")
-            )
         settle_columns(self.gold.index.stores, self.stores[len(gold_sources) :], rules)
+
+    def _is_self_check(self, rules: Rules) -> bool:
+        """Whether the gold, given twice, is meant against itself: it holds nothing like a prediction."""
+        if "values" not in rules.gold or rules.predictions.keys() & {"path", "id", "values"}:
+            return False
+        store = self.gold.index.stores[0]
+        values = store.layout.values
+        for record in store.first_records():
+            others = (own for key, own in record.items() if values and key != values[0])
+            if any(type(own) is dict or is_json_text(own) for own in others):
+                return False
+        return True
 
     def read(self, run: Map) -> None:
         self.gold.read(run)
@@ -147,15 +125,15 @@ class Join:
             and re.fullmatch(TOTAL, self.gold.ids[last])
         ):
             raise EvalreglesError(
-                f'{self.gold.index.where(last)}: "{self.gold.ids[last]}" looks like a row of '
-                "totals, and nothing "
-                "predicts it. Remove it, or list it in `exclude`."
+                f'{self.gold.index.where(last)}: "{self.gold.ids[last]}" looks like a row of totals, '
+                "and nothing predicts it. Remove it, or list it in `exclude`."
             )
 
     def _check_gold_values(self) -> None:
         """The first record is enough to show a wrong layout, or files in the wrong order."""
         layout, record = self.gold.index.record(self.gold.scored[0])
         if pick([record], layout.values)[0] is ABSENT and isinstance(record, dict):
+            record = record.get(ENVELOPE, record) if layout.enveloped else record
             fix = "Set `values` in [gold]: `values = []` when the record is its own values."
             if "donnees" in record:
                 fix = (
@@ -166,9 +144,3 @@ class Join:
                 f"{self.gold.index.where(self.gold.scored[0])}: the gold record has no values at "
                 f"`{key_path(layout.written(layout.values))}`; its keys are {some(record)}. {fix}"
             )
-
-
-def _are_the_same_files(first: list[Any], second: list[Any]) -> bool:
-    if not all(isinstance(source, str) for source in first + second):
-        return False
-    return list(map(os.path.realpath, first)) == list(map(os.path.realpath, second))

@@ -33,7 +33,7 @@ class Layout(Struct, frozen=True):
     enveloped: bool
     settings: dict[str, Any]
     decimal: str | None = None
-    """The decimal mark, in a table whose cells have no type."""
+    """In a table whose cells have no type: its decimal mark, then the other one if its numbers use that."""
     columns: dict[str, str] = {}
     """The columns whose header is another spelling of a field's name."""
     foreign_columns: dict[str | None, list[str]] = {}
@@ -74,7 +74,13 @@ class Layout(Struct, frozen=True):
     def clean_ids(self, raw: list[Any]) -> list[Any]:
         if "id_pattern" not in self.settings and set(map(type, raw)) == {str}:
             joined = "".join(raw)
-            if all(raw) and joined.isascii() and joined.isprintable() and " " not in joined:
+            if (
+                all(raw)
+                and joined.isascii()
+                and joined.isprintable()
+                and " " not in joined
+                and ".0" not in joined
+            ):
                 return raw
         return list(map(self.clean_id, raw))
 
@@ -82,7 +88,9 @@ class Layout(Struct, frozen=True):
 def label(raw: Any) -> str | None:
     """An id or a type, as text."""
     if type(raw) is str:
-        return unicodedata.normalize("NFC", raw).strip().strip("\ufeff\u200b") or None
+        text = unicodedata.normalize("NFC", raw).strip().strip("\ufeff\u200b")
+        # pandas writes the id 1 as 1.0 once a cell of its column is empty.
+        return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text or None
     if type(raw) is float and raw.is_integer():
         raw = int(raw)
     return str(raw) if type(raw) in (int, float) else None

@@ -51,24 +51,20 @@ class Page:
             )
 
     def _note_unreadable(self) -> None:
-        absent = f"the record has no values at `{key_path(self.layout.written(self.layout.values))}`"
-        for n, own in enumerate(self.values) if Unreadable in map(type, self.values) else ():
-            if isinstance(own, Unreadable):
-                record = self.records[n]
-                self.refuse(
-                    n,
-                    record.cause
-                    if isinstance(record, Unreadable)
-                    else absent
-                    if own is ABSENT
-                    else own.cause,
-                )
+        if Unreadable not in map(type, self.values):
+            return
+        where = key_path(self.layout.written(self.layout.values))
+        for n, (record, own) in enumerate(zip(self.records, self.values)):
+            if isinstance(record, Unreadable):
+                self.refuse(n, record.cause)
+            elif isinstance(own, Unreadable):
+                self.refuse(n, f"the record has no values at `{where}`" if own is ABSENT else own.cause)
 
     def _check_depth(self, text: bytes) -> None:
         # A record can only be as deep as it has brackets.
-        openings = text.translate(None, NOT_OPENINGS).split(b"\n")
-        for n, brackets in enumerate(openings) if max(map(len, openings)) > limits.DEPTH else ():
-            if len(brackets) > limits.DEPTH and is_too_deep(self.values[n]):
+        openings = map(len, text.translate(None, NOT_OPENINGS).split(b"\n"))
+        for n in [n for n, count in enumerate(openings) if count > limits.DEPTH]:
+            if is_too_deep(self.values[n]):
                 self.refuse(n, limits.TOO_DEEP)
 
     def check_shape(self, name: str, key: str, types: list[Any] | None = None) -> None:
@@ -89,35 +85,40 @@ class Page:
     def check_schema(
         self, schema_of: Callable[[str], Schema], types: Sequence[str | None], is_gold: bool
     ) -> None:
-        written, mark = self.layout.settings.get("schema"), self.layout.cell_mark
-        groups: dict[str | None, list[int]] = {}
-        for n, kind in enumerate(types) if written else ():
-            groups.setdefault(written.get(kind) if isinstance(written, dict) else written, []).append(n)
+        if not (written := self.layout.settings.get("schema")):
+            return
+        groups: dict[str, list[int]] = {}
+        for n, kind in enumerate(types):
+            if (
+                path := written.get(kind) if isinstance(written, dict) else written
+            ) and n not in self.problems:
+                groups.setdefault(path, []).append(n)
         for path, positions in groups.items():
-            if path is None:
-                continue
             schema = schema_of(path)
-            for n in map(positions.__getitem__, schema.suspects([self.values[n] for n in positions])):
-                if n in self.problems:
-                    continue
-                record = as_schema_wants(self.values[n], mark, schema) if mark else self.values[n]
-                for where, why in schema.violations(first_answers(record) if is_gold else record)[:1]:
-                    self.refuse(n, f"it breaks the schema at `{key_path(where) or '.'}`: {why.rstrip('.')}")
+            for suspect in schema.suspects([self.values[n] for n in positions]):
+                self._check_record(positions[suspect], schema, is_gold)
+
+    def _check_record(self, position: int, schema: Schema, is_gold: bool) -> None:
+        record, mark = self.values[position], self.layout.cell_mark
+        record = as_schema_wants(record, mark, schema) if mark else record
+        # A schema may describe the confidence, or know nothing of it.
+        confidence = self._confidence_among_values()
+        for where, why in schema.violations(first_answers(record) if is_gold else record):
+            if not (confidence and where == confidence and why.startswith("unknown key")):
+                self.refuse(
+                    position, f"it breaks the schema at `{key_path(where) or '.'}`: {why.rstrip('.')}"
+                )
 
     def drop_id_and_type(self, gold: Sequence[Values] | None) -> None:
         """Where they sit among the values, unless the gold has a field of that name."""
         layout = self.layout
-        self._drop(
-            [str(path[-1]) for path in (layout.id, layout.type) if path and path[:-1] == layout.values], gold
-        )
-        for n, own in enumerate(self.values) if layout.enveloped else ():
-            # A file may repeat its own name as `id`.
-            if (
-                "id" in own
-                and label(own["id"]) == label(self.records[n]["id"])
-                and not (gold and "id" in gold[n])
-            ):
-                del own["id"]
+        inside = [str(path[-1]) for path in (layout.id, layout.type) if path and path[:-1] == layout.values]
+        self._drop(inside, gold)
+        if layout.enveloped:
+            for n, own in enumerate(self.values):
+                repeats_its_name = "id" in own and label(own["id"]) == label(self.records[n]["id"])
+                if repeats_its_name and not (gold and "id" in gold[n]):
+                    del own["id"]
 
     def confidence(self) -> list[Any]:
         """Looked for in the record, then among its values."""
@@ -144,8 +145,9 @@ class Page:
                     own.pop(key, None)
 
     def rename(self) -> None:
-        names = self.layout.settings.get("rename", {})
-        for n, own in enumerate(self.values) if names else ():
+        if not (names := self.layout.settings.get("rename")):
+            return
+        for n, own in enumerate(self.values):
             renamed: Values = {}
             self.values[n] = renamed
             for key, value in own.items():

@@ -66,16 +66,18 @@ class RecordReader:
     def _read_gold(self, page: Page) -> list[str | None]:
         written = [None if kind is ABSENT else kind for kind in pick(page.records, page.layout.type)]
         page.check_shape("gold", "attendu", written)
-        for n, own in enumerate(page.values) if page.may_hold_alternatives else ():
-            for why in bad_alternatives(own):
-                page.refuse(n, why)
+        if page.may_hold_alternatives:
+            for n, own in enumerate(page.values):
+                for why in bad_alternatives(own):
+                    page.refuse(n, why)
         if page.problems:
             return []
         types = list(map({kind: label(kind) for kind in set(written)}.__getitem__, written))
         page.drop_id_and_type(None)
-        for own, kind in zip(page.values, types) if page.layout.foreign_columns else ():
-            for name in page.layout.foreign_columns.get(kind, ()):
-                own.pop(name, None)
+        if foreign := page.layout.foreign_columns:
+            for own, kind in zip(page.values, types):
+                for name in foreign.get(kind, ()):
+                    own.pop(name, None)
         page.check_schema(self._schema, types, is_gold=True)
         page.rename()
         return types

@@ -21,6 +21,7 @@ class Gold:
         self.index, self.settings = Index(stores), rules.gold
         self.ids: list[str] = []  # of every record
         self.record_of: dict[str, int] = {}
+        self.has_ids = True
         self.scored: Sequence[int] = ()
         self.by_position: list[int] = []  # the record that each position stands for
         self.left_out: Counter[str] = Counter()
@@ -32,12 +33,10 @@ class Gold:
         for first, found in self.index.scans(run):
             for record, cause in found.unreadable.items():
                 if found.ids[record] != "":
-                    raise EvalreglesError(
-                        f"{self.index.where(first + record)}: {cause}. Mend this gold record, "
-                        "or say in [gold] "
-                        "how the file is laid out."
-                    )
+                    fix = "Mend this gold record, or set `format` or `id` in [gold]."
+                    raise EvalreglesError(f"{self.index.where(first + record)}: {cause}. {fix}")
             ids: list[Any] = found.ids
+            self.has_ids = self.has_ids and None not in ids
             if positional:
                 ids = [str(first + n) if name is None else name for n, name in enumerate(ids, 1)]
             self.ids += ids
@@ -103,6 +102,7 @@ class Run:
                 if positional:
                     target = gold.by_position[position] if position < len(gold.by_position) else None
                     position += 1
+                    self.left_out["misplaced"] += gold.has_ids and find(name or "", target) != target
                 else:
                     target = find(name)  # type: ignore[arg-type]
                 if record - first in found.unreadable:

@@ -1,5 +1,6 @@
 """A file as readers see it: seekable, uncompressed, and decoded on demand."""
 
+import codecs
 import io
 import sys
 from collections.abc import Iterator, Mapping
@@ -15,6 +16,17 @@ from evalregles.base.text import encoding_of
 
 BLOCK = 2**18
 STANDARD_INPUT = "-"
+CUT_CHARACTER = "evalregles-cut"
+
+
+def _drop_cut_character(error: UnicodeError) -> tuple[str, int]:
+    """A file that stops inside a character is a cut file, not one in another encoding."""
+    if isinstance(error, UnicodeDecodeError) and error.reason in ("unexpected end of data", "truncated data"):
+        return "\ufffd", error.end
+    raise error
+
+
+codecs.register_error(CUT_CHARACTER, _drop_cut_character)
 
 
 def scratch_file(files: ExitStack) -> IO[bytes]:
@@ -48,7 +60,7 @@ class FileSource:
     def text(self) -> IO[str]:
         encoding = self.encoding
         # The wrapper closes the file with it, so it must live as long.
-        return self._files.enter_context(io.TextIOWrapper(self.binary(), encoding))
+        return self._files.enter_context(io.TextIOWrapper(self.binary(), encoding, CUT_CHARACTER))
 
     def utf8(self) -> IO[bytes]:
         """The file itself when it is UTF-8 with line feeds, else a copy that is."""
@@ -60,9 +72,7 @@ class FileSource:
     @cached_property
     def encoding(self) -> str:
         if "encoding" in self.settings:
-            from codecs import lookup
-
-            name = lookup(self.settings["encoding"]).name
+            name = codecs.lookup(self.settings["encoding"]).name
             return "utf-8-sig" if name == "utf-8" else name
         # ASCII says nothing, so the sample is the first stretch that is not.
         file = self.binary()

@@ -7,15 +7,16 @@ one join and one scorer serve every format.
 import os
 from array import array
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from operator import add
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from msgspec import Struct
 
 from evalregles.base import limits
 from evalregles.base.problems import EvalreglesError
-from evalregles.inputs.layout import Layout
+from evalregles.inputs.layout import Layout, decode_lines
 from evalregles.inputs.source import BLOCK
 
 SPAN = 2**20
@@ -66,6 +67,7 @@ class Store:
         self.name, self.file, self.layout, self.path, self.labels = name, file, layout, path, labels
         self.size = file.seek(0, os.SEEK_END)
         self.warnings: list[str] = []
+        self.filled: dict[str | None, set[str]] = {}  # in a table, the columns that each type fills
 
     def where(self, line: int) -> str:
         return f"{self.name}, {self.labels[line] if self.labels else f'line {line + 1}'}"
@@ -73,6 +75,11 @@ class Store:
     def extract(self, starts: Sequence[int], lengths: Sequence[int]) -> Extract:
         loaded = None if self.path else read_stretches(self.file, starts, lengths)
         return Extract(self.name, self.path, self.layout, starts, lengths, loaded)
+
+    def first_records(self, spans: int = 1) -> list[dict[str, Any]]:
+        """Those of the first megabytes that are objects."""
+        lines = [line for span in islice(self.spans(), spans) for line in span.read()[0].splitlines()]
+        return [record for record in decode_lines(lines, [()]) if type(record) is dict]
 
     def spans(self) -> Iterator[Extract]:
         """The whole store, cut at line ends. Of a line past the limit, only enough to tell is read."""

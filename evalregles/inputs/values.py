@@ -2,30 +2,34 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from evalregles.base import jsonio, limits
 from evalregles.inputs.layout import Unreadable
 
-FENCE = r"(?s)```[ \t]*(?:json\w*|JSON)?(.*)```"
+FENCES = (
+    r"(?si)```[ \t]*(?:json\w*)?(.*?)```",
+    r"(?si)```[ \t]*(?:json\w*)?(.*)```",
+)  # the JSON may hold one
 
 Values = dict[str, Any]
 
 
 def decoded(text: str) -> Any:
     """JSON inside a text, fenced or not, or an `Unreadable`."""
-    try:
+    fenced = text[text.find("```") :]
+    candidates = chain([text], (match[1] for fence in FENCES if (match := re.match(fence, fenced))))
+    for candidate in candidates:
         try:
-            return jsonio.loads(text)
-        except ValueError:
-            fenced = re.match(FENCE, text[text.find("```") :])
-            if fenced is None:
-                raise
-            return jsonio.loads(fenced[1])
-    except RecursionError:
-        return Unreadable(limits.TOO_DEEP)
-    except ValueError as error:
-        return Unreadable(f"the text is {jsonio.why_not_json(error)}")
+            value = jsonio.loads(candidate)
+        except RecursionError:
+            return Unreadable(limits.TOO_DEEP)
+        except ValueError as error:
+            cause = jsonio.why_not_json(error)
+        else:
+            return decoded(value) if type(value) is str and value.startswith("{") else value  # encoded twice
+    return Unreadable(f"the text is {cause}")
 
 
 def is_json_text(value: Any) -> bool:

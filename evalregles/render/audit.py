@@ -1,6 +1,6 @@
 """The outline of an audit."""
 
-from evalregles.auditing.findings import Finding
+from evalregles.auditing.finding import Finding
 from evalregles.auditing.inventory import Entry
 from evalregles.auditing.ledger import Ledger
 from evalregles.base.language import Language
@@ -24,6 +24,7 @@ from evalregles.render.outline import (
 )
 from evalregles.render.score import coverage
 from evalregles.report.audit import Audit
+from evalregles.rules.model import INHERITED
 
 
 def outline(report: Audit, t: Language, room: int) -> Outline:
@@ -38,7 +39,7 @@ def outline(report: Audit, t: Language, room: int) -> Outline:
     summary = [Text(t(template, n=tried, paths=len(report.probes), passed=passed))]
     if (ledger := report.ledger) and report.documents:
         template = (
-            "Of {total:field|fields}, {written} are right as written ({before:%}) and {correct} "
+            "Of {total:field|fields}, {written:is|are} right as written ({before:%}) and {correct} "
             "under the rules ({after:%})."
         )
         shares = {"before": ledger.as_written / ledger.total, "after": ledger.correct / ledger.total}
@@ -78,7 +79,7 @@ def _finding(finding: Finding, t: Language) -> list[Block]:
     rows = [Row([*pair(e.expected, e.predicted, 40), t.translate(e.note or "")]) for e in finding.examples]
     headers = (
         [t("Value"), t("Passes as"), t("Mistake")]
-        if finding.kind == "blind"
+        if finding.kind in ("blind", "optional")
         else [t("Value"), t("Other value"), ""]
     )
     return [text, Table(headers, "wwl", rows)] if rows else [text]
@@ -195,7 +196,7 @@ def _around(entry: Entry, entries: list[Entry]) -> Entry | None:
 
 def _entry(entry: Entry, around: Entry | None, t: Language) -> list[Row]:
     """Apart from the chain, what a field inherits is said once, where it is set."""
-    inherited = [own for own in around.allowances if own.kind != "normalise"] if around else []
+    inherited = [own for own in around.allowances if own.kind in INHERITED[1:]] if around else []
     kinds = {own.kind for own in entry.allowances}
     lines = [(own.setting, t.look_up(own.meaning)) for own in entry.allowances if own not in inherited]
     if not kinds & {"normalise", "ignore"}:

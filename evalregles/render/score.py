@@ -210,7 +210,8 @@ def failure_text(t: Language, error: Error) -> str:
         "invalid": t("invalid prediction"),
         "unreadable": t("unreadable prediction"),
     }
-    return ": ".join(filter(None, (reasons[error.reason or "absent"], error.detail)))
+    reason = reasons[error.reason or "absent"]
+    return t("{title}: {message}", title=reason, message=error.detail) if error.detail else reason
 
 
 def _errors(report: Report, t: Language, room: int) -> list[Block]:

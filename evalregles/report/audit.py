@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from evalregles.auditing.blindness import Probed, probe_everything
+from evalregles.auditing.checks import check_against_gold, check_examples, idle_steps
 from evalregles.auditing.evidence import Evidence, Near
-from evalregles.auditing.findings import Finding, Probed, find
+from evalregles.auditing.finding import Finding
 from evalregles.auditing.inventory import Entry, inventory
 from evalregles.auditing.ledger import Ledger, ledger
 from evalregles.comparing.ruleset import Ruleset
@@ -36,7 +38,12 @@ class Audit(Result, kw_only=True):
 
 def build_audit(ruleset: Ruleset, join: Join | None, evidence: Evidence | None) -> Audit:
     runs = join.runs if join else []
-    findings, probed = find(ruleset, evidence, bool(runs))
+    findings, probed = probe_everything(ruleset, evidence)
+    findings += check_examples(ruleset)
+    if evidence:
+        findings += check_against_gold(ruleset, evidence)
+        findings += idle_steps(ruleset, evidence) if runs else []
+    findings.sort(key=lambda found: (found.level, found.kind, found.type or "", found.path or ""))
     return Audit(
         format=FORMAT,
         signature=signature(ruleset.rules),

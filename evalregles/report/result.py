@@ -91,22 +91,21 @@ class Result(Struct, kw_only=True):
         return structs.replace(without_values(self), redacted=True)  # type: ignore[no-any-return]
 
     def _protect_inputs(self, path: Path) -> None:
-        files = self.context.ruleset.rules.files
-        inputs = [
-            *self.context.inputs,
-            *(Path(name) for file in files for name in (file.name, *file.schemas)),
-        ]
-        for other in filter(Path.exists, inputs):
-            is_record = path.suffix.lower() == ".json" or path.exists()
-            if (path.exists() and path.samefile(other)) or (
-                is_record and path.resolve().parent.samefile(other)
-            ):
-                what = (
-                    f"would be read as a record of the input {other}"
-                    if other.is_dir()
-                    else "is one of the inputs"
+        rules, target = self.context.ruleset.rules, path.resolve()
+        named = [side.get("path", []) for side in (rules.gold, rules.predictions)]
+        named += [[file.name, *file.schemas] for file in rules.files]
+        declared = [Path(name) for names in named for name in ([names] if isinstance(names, str) else names)]
+        for other in [*self.context.inputs, *declared]:
+            if other.is_dir():
+                is_input = target.parent.samefile(other) and (path.exists() or path.suffix.lower() == ".json")
+            elif other.exists():
+                is_input = path.exists() and path.samefile(other)
+            else:  # a glob
+                is_input = target.match(str(other.resolve()))
+            if is_input:
+                raise EvalreglesError(
+                    f"{path}: this is part of the input {other}. Write the report elsewhere."
                 )
-                raise EvalreglesError(f"{path}: this {what}. Write the report elsewhere.")
 
     def __str__(self) -> str:
         return self.render()

@@ -148,7 +148,7 @@ def build_report(
         bascet=bascet.summarise(scores.bascet) if task.bascet else None,
         confidence=trust,
         patterns=find_patterns(cases),
-        hints=find_hints(ruleset, cases),
+        hints=find_hints(ruleset, cases, scores.context),
         concentration=[
             Concentration(name, kind, n, size) for n, _, name, kind, size in tally.worst if n > count
         ],

@@ -14,6 +14,12 @@ OWN = ("keys", "unique", "split", "ignore", "weight", "minimum", "reason", "equa
 FieldPath = tuple[str, ...]
 
 
+def table_path(kind: str | None, path: FieldPath) -> tuple[str, ...]:
+    """Where the rule of a field is written."""
+    root = ("types", kind) if kind else () if path else ("document",)
+    return *root, *(key for name in path for key in ("fields", name))
+
+
 class Origin(Struct, frozen=True):
     """Where something is written."""
 

@@ -1,10 +1,11 @@
 """`[policy]`: the steps and packages that rules may use, and whether they must say why."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from evalregles.base.problems import some
-from evalregles.rules.model import Origin, Rules
+from evalregles.rules.model import FieldPath, Origin, Rules
 from evalregles.steps.chain import Step
 from evalregles.steps.registry import Installed, registry
 
@@ -19,6 +20,7 @@ LENIENCIES = (
     "similarity",
     "threshold",
 )
+DEFAULTS = {"mode": "set", "extra": "ignore"}
 
 
 def merge_policies(tables: list[tuple[dict[str, Any], Origin]]) -> tuple[dict[str, Any], list[str]]:
@@ -37,28 +39,53 @@ def merge_policies(tables: list[tuple[dict[str, Any], Origin]]) -> tuple[dict[st
     return policy, problems
 
 
-def breaches(rules: Rules) -> list[str]:
-    problems = []
-    allowed, packages = rules.policy.get("allow"), rules.policy.get("packages")
-    for rule in rules.all() if allowed is not None or packages is not None else ():
+def breaches(rules: Rules) -> Iterator[str]:
+    if rules.policy.keys() & {"allow", "packages"}:
+        yield from _forbidden_steps(rules)
+    if rules.policy.get("require_reason"):
+        yield from _missing_reasons(rules)
+
+
+def _forbidden_steps(rules: Rules) -> Iterator[str]:
+    allowed, packages = rules.policy.get("allow"), rules.policy.get("packages", ())
+    for rule in rules.all():
         where = rule.origins.get("normalise") or f"{rules.files[-1].name}: the default chain"
         used: list[tuple[Any, Any]] = [(where, step.installed) for step in rule.normalise]
         for step in rule.normalise:
             if allowed is not None and step.name not in allowed:
-                problems.append(f'{where}: the policy allows {some(allowed, 30)}, not "{step.name}".')
+                yield f'{where}: the policy allows {some(allowed, 30)}, not "{step.name}".'
         if rule.similarity in registry().similarities:
             used.append((rule.origins["similarity"], registry().similarities[rule.similarity]))
         for origin, installed in used:
             if not _is_trusted(rules.policy, installed):
-                problems.append(
+                yield (
                     f'{origin}: "{installed.plugin.name}" comes from {installed.package.name}, '
-                    f"and the policy's packages are {some(packages or (), 30)}."
+                    f"and the policy's packages are {some(packages, 30)}."
                 )
-    for found in rules.declarations if rules.policy.get("require_reason") else ():
-        lenient = [key for key in LENIENCIES if found.table.get(key) not in (None, False, [], {}, ["text"])]
-        if lenient and not found.table.get("reason", "").strip():
-            problems.append(f"{found.origin}: the policy requires a `reason` for `{lenient[0]}`.")
-    return problems
+
+
+def _missing_reasons(rules: Rules) -> Iterator[str]:
+    strict: set[tuple[FieldPath, str]] = set()
+    for found in rules.declarations:
+        table = found.table
+        lenient = [key for key in LENIENCIES if table.get(key) not in (None, False, [], {}, ["text"])]
+        # A default needs no reason, unless it undoes a stricter setting.
+        for key in table.keys() & DEFAULTS.keys():
+            if table[key] != DEFAULTS[key]:
+                strict.add((found.path, key))
+            elif any((found.path[:depth], key) in strict for depth in range(len(found.path) + 1)):
+                lenient.append(key)
+        if lenient and not table.get("reason", "").strip():
+            yield f"{found.origin}: the policy requires a `reason` for `{min(lenient)}`."
+    chains: set[str] = set()
+    for file in rules.files:
+        own = file.table["chains"].keys() if isinstance(file.table.get("chains"), dict) else set()
+        for name in sorted(own & chains):
+            yield (
+                f"{Origin(file.name, ('chains', name))}: reasons were given for the chain that this "
+                "replaces. Rename it."
+            )
+        chains |= own
 
 
 def permits(policy: dict[str, Any], step: Step) -> bool:

@@ -63,7 +63,7 @@ class _Resolver:
         document = self._rule(default, shared, 0, chains)
         gold, predictions = self._side("gold"), self._side("predictions")
         rules = Rules(self.files, document, types, gold, predictions, policy, self.declarations, self.builder)
-        refuse(self.problems + loosened + breaches(rules))
+        refuse([*self.problems, *loosened, *breaches(rules)])
         return rules
 
     def _report(self, origin: Origin, problem: str) -> None:
@@ -106,11 +106,14 @@ class _Resolver:
             self._report(origin.at("similarity"), registry().unknown("similarity", name, known))
         if table.get("waive") and "reason" not in table:
             self._report(origin.at("waive"), "a waiver needs a `reason` beside it.")
-        for key in table.keys() & {"weight", "minimum"} if len(found.path) > 1 else ():
-            self._report(origin.at(key), "only a top-level field has a verdict. Move this key there.")
-        for key in sorted(table.keys() & {"ignore", "split", "unique"}) if not found.path else ():
-            fix = "List the types to score in `only`." if key == "ignore" else "Move this key to a field."
-            self._report(origin.at(key), f"this key is not inherited, and cannot apply to a record. {fix}")
+        for key in sorted(table):
+            if key in ("weight", "minimum") and len(found.path) > 1:
+                self._report(origin.at(key), "only a top-level field has a verdict. Move this key there.")
+            if key in ("ignore", "split", "unique") and not found.path:
+                fix = "List the types to score in `only`." if key == "ignore" else "Move this key to a field."
+                self._report(
+                    origin.at(key), f"this key is not inherited, and cannot apply to a record. {fix}"
+                )
 
     def _rule(
         self,

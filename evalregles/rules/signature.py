@@ -82,8 +82,12 @@ def written(rule: Rule, key: str) -> Any:
     if key == "normalise":
         return [step.written() for step in value]
     if key == "tolerance":
-        return dict(sorted(value.items()))
-    return sorted(value) if key == "keys" and value else value
+        return {name: _plain_number(bound) for name, bound in sorted(value.items())}
+    return sorted(value, key=jsonio.canonical) if key in ("keys", "nulls") and value else _plain_number(value)
+
+
+def _plain_number(value: Any) -> Any:
+    return int(value) if type(value) is float and value.is_integer() else value
 
 
 def _table(rule: Rule, parent: Rule | None) -> dict[str, Any]:

@@ -67,9 +67,11 @@ def keys_that_compare_nothing(rules: Rules, tally: Tally) -> Iterator[tuple[Type
     for kind in types_of(tally):
         for path, rule in rules.of_type(kind).walk():
             # A top-level key is a field of each document, so each type must have it.
-            present = anywhere.get(path) if path else seen.get((kind, path))
+            # Further in, a type may lack some of the keys, but not all.
+            own = seen.get((kind, path))
+            present = anywhere[path] if path and own and own.intersection(rule.keys or ()) else own
             for name in sorted(set(rule.keys or ()) - present) if present else ():
-                origin = str(rule.origins["keys"]) + f" ({kind})" * bool(kind and not path)
+                origin = str(rule.origins["keys"]) + f" ({kind})" * bool(kind and present is own)
                 template = (
                     '{rule}: neither side ever has "{name}" there, '
                     "so it would compare nothing and inflate the score."
@@ -127,6 +129,12 @@ def reading_warnings(join: Join) -> Iterator[str]:
             yield say("{where}: unreadable, and skipped: {cause}.", where=where, cause=cause)
         if more := run.left_out["unreadable"] - len(run.problems):
             yield say("{file}: {n:more record is|more records are} unreadable.", file=run.name, n=more)
+        if misplaced := run.left_out["misplaced"]:
+            template = (
+                "{file}: {n:record has|records have} the id of another position. "
+                'Remove `join = "position"` to follow ids.'
+            )
+            yield say(template, file=run.name, n=misplaced)
         if run.unknown:
             template = "{file}: {n:id is|ids are} not in the gold, such as {ids}."
             yield say(template, file=run.name, n=run.left_out["unknown"], ids=some(run.unknown, 3))
@@ -138,6 +146,14 @@ def scoring_warnings(rules: Rules, tally: Tally) -> Iterator[str]:
         # A shared file serves other data too, and `only` leaves types out on purpose.
         if not found.origin.extended and not (only and found.type and found.type not in only):
             yield message
+    for settings in (rules.gold, rules.predictions):
+        by_type = settings.get("schema")
+        if (
+            isinstance(by_type, dict)
+            and (strangers := sorted(by_type.keys() - {*types_of(tally)}))
+            and not only
+        ):
+            yield say("`schema` names types that the gold lacks: {types}.", types=some(strangers))
     if texts := sum(n for (_, what), n in tally.found.items() if what == "json_text"):
         yield say(
             "{n:prediction is|predictions are} JSON inside a text. To read them, set `decode = true`.",

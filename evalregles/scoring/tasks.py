@@ -6,7 +6,9 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from evalregles.comparing.columns import descend
 from evalregles.measures.bascet import Four
+from evalregles.rules.model import FieldPath
 from evalregles.scoring.errors import Group, encode_errors
 from evalregles.scoring.merging import LISTED, Mergeable, counter, first_few
 from evalregles.scoring.optional import bascet_by_document, verdicts_by_confidence
@@ -17,6 +19,8 @@ from evalregles.scoring.verdicts import Judgement, Miss
 class Scores(Mergeable):
     tally: Tally = field(default_factory=Tally)
     bascet: list[tuple[str, list[Four] | None]] = []  # noqa: RUF012
+    context: list[tuple[Type, FieldPath, list[Any]]] = []  # noqa: RUF012
+    """Gold values from the first batch, which a hint must not contradict."""
     confidence: Counter[tuple[float | None, bool]] = counter()
 
 
@@ -27,11 +31,21 @@ class Score(Struct, frozen=True):
 
     def __call__(self, runs: list[Judgement], first: int) -> tuple[Scores, list[bytes], list[Group]]:
         scores = Scores(tally_runs(runs, first))
+        if first == 0:
+            scores.context = _gold_values(runs[0])
         if self.bascet:
             scores.bascet = bascet_by_document(runs)
         if self.confidence:
             scores.confidence = verdicts_by_confidence(runs)
         return scores, *encode_errors(runs, self.names)
+
+
+def _gold_values(run: Judgement) -> list[tuple[Type, FieldPath, list[Any]]]:
+    return [
+        (column.type, place.path, scalars)
+        for column in run.columns
+        for place, scalars, _, _ in descend(column.place, column.expected)
+    ]
 
 
 class Change(Struct):

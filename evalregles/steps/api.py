@@ -34,6 +34,12 @@ class Normaliser(Struct, frozen=True):
     sees_chain: bool = False
     """Whether `build` takes, as its first argument, the function of the steps before it."""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.accepts, tuple | list) or not all(
+            isinstance(kind, type) for kind in self.accepts
+        ):
+            raise TypeError("`accepts` must be a tuple of types, such as (str,)")
+
 
 class Similarity(Struct, frozen=True):
     """A measure of two texts, from 0 to 1."""

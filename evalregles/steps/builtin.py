@@ -67,6 +67,7 @@ def replace(pattern: str, by: str) -> Callable[[str], str]:
 
 def _words_of_pattern(pattern: str, by: str) -> Callable[[str], str]:
     """The words that a pattern spells out are declared; whatever else it removes is not."""
+    pattern = re.sub(r"(?<=[^\W\d])\\\.\?", "", pattern)  # S\.?A\.? spells SA
     spelt = re.sub(r"\\[A-Za-z]|\[[^\]]*-[^\]]*\]|\(\?[A-Za-z]+", " ", pattern)
     words = sorted(re.findall(r"[^\W\d_]+|[¢-¥₠-⃀%]|(?<=[\\\[])\$", spelt), key=len, reverse=True)
     declared = re.compile(rf"(?i)(?<![^\W\d_])(?:{'|'.join(map(re.escape, words))})(?![^\W\d_])")

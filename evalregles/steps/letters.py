@@ -41,7 +41,8 @@ def _set_apart(match: re.Match[str]) -> str:
     before = match.string[match.start() - 1 : match.start()]
     after = match.string[match.end() : match.end() + 1]
     mark = "^" if match[1] else "_" if match[2] else " "
-    return (mark if before.isnumeric() else "") + match[0] + ("_" if after.isdecimal() else "")
+    is_needed = before.isnumeric() or match[0][0] in "⁺⁻"
+    return (mark if is_needed else "") + match[0] + ("_" if after.isdecimal() else "")
 
 
 _PLAIN = Table(_plain_character)

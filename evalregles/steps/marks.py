@@ -12,30 +12,54 @@ from evalregles.steps.letters import Table
 # Unicode classes these as punctuation, but they stand for words.
 _SYMBOLS = "#%‰‱٪&@*§¶†‡′″"
 
-_CURRENCY = r"(?:[^\W\d_]{1,4}\.?)?[$¢-¥₠-⃀฿]?"
-_CODES = "usd|eur|gbp|chf|jpy|cny|cad|aud|inr|idr|myr|sgd|brl|mxn|sek|nok|dkk|pln|zar"
+# A dash between letters and digits is a hyphen (AB-123), except after these: currency codes and time zones.
+_SIGNED = "|".join(
+    """
+    aed afn all amd aoa ars aud awg azn bam bbd bdt bgn bhd bif bmd bnd bob brl bsd btn bwp byn bzd cad
+    cdf chf clp cny cop crc cup cve czk djf dkk dop dzd egp ern etb eur fjd fkp gbp gel ghs gip gmd gnf
+    gtq gyd hkd hnl htg huf idr ils inr iqd irr isk jmd jod jpy kes kgs khr kmf kpw krw kwd kyd kzt lak
+    lbp lkr lrd lsl lyd mad mdl mga mkd mmk mnt mop mru mur mvr mwk mxn myr mzn nad ngn nio nok npr nzd
+    omr pab pen pgk php pkr pln pyg qar ron rsd rub rwf sar sbd scr sdg sek sgd shp sle sos srd ssp stn
+    syp szl thb tjs tmt tnd top try ttd twd tzs uah ugx usd uyu uzs ves vnd vuv wst xaf xcd xcg xof xpf
+    yer zar zmw zwg utc gmt
+    """.split()
+)
 _DASH = "[-‐-―]"
+_SIGN = "[$¢-¥₠-⃀฿∞]"
 
 # Each line is one kind of thing that `punctuation` keeps. Spaces are single by then.
 _KEPT = [
-    rf"\( ?{_DASH}?{_CURRENCY} ?{_DASH}?[.,]?\d[\d.,' ]{{0,40}}(?:%|{_CURRENCY}) ?\)",  # (500)
-    r"(?<=\d)(?![,;] )[^\w\s]{1,8}+(?= ?\d)|(?<=\d)_+(?=\d)",  # 1.5, 1/12
+    r"\((?!\+|\d+(?:e|er|eme|ème|st|nd|rd|th)\))[^\d()]{0,7}\d[\d.,' ]{0,40}[^\d()]{0,12}\)",  # (500 euros)
+    r"(?<=\d)(?![,;)] )[^\w\s]{1,8}+(?= ?\d)|(?<=\d)_+(?=\d)",  # 1.5, 1/12
     r"(?<=\d )[^\w\s(]{1,8}+(?= ?\d)",  # 3 - 5
-    rf"(?<!\w){_DASH}(?= ?[.,]?\d|{_CURRENCY} ?[.,]?\d| ?[$¢-¥₠-⃀฿∞])",  # -5, -Rp 5
-    rf"^ ?{_DASH}(?= {_CURRENCY} ?\d)",  # - Rp 5
+    rf"(?<!\w){_DASH}(?= ?[.,]?\d| ?{_SIGN}|\))",  # -5, -$5, (-)
+    rf"(?<![\w.]){_DASH}(?=\S\D{{0,7}}\d)",  # -Rp 5
+    rf"(?:^|(?<=:)|(?<=: )){_DASH}(?= \D{{1,7}}\d)",  # Total: - Rp 5
     rf"(?<=\de){_DASH}(?=\d)",  # 1e-5
-    rf"{_DASH}(?=\d)(?:(?<=\b(?:{_CODES}).)|(?<=\b(?:rp|rm|rs|kr).))",  # USD-5
-    rf"(?<=[\w%$¢-¥₠-⃀]){_DASH}++(?!\w)|{_DASH}(?= ?$)",  # O-, 500-
+    rf"(?:{_DASH}|\.)(?=\d)(?<=\b(?:{_SIGNED}).)",  # USD-5, USD.50
+    rf"{_DASH}(?=\d)(?<=\b(?:rp|rm|rs|kr|z[lł]|k[cč]).)",  # Rp-5
+    rf"(?<=[\w%]|{_SIGN})(?<![^\W\d]{{4}}){_DASH}++(?!\w)|{_DASH}(?= ?$)",  # O-, 500-
     r"(?<![^\W\d_])(?<!\.)[.,](?=\d)",  # .5
-    r"""(?<=\d)['"’”]{1,2}(?![^\W\d_])""",  # 5'
+    r"""(?<=\d)['"’”]{1,2}(?!s\b)|(?<=\d )['"’”]{1,2}(?!\w)""",  # 5', but not 1990's
     "!(?==)",
 ]
-_REGULAR_GROUPS = (
-    r"(?=\d)(?<![\d.,/:-])(?:(?:(?<=\+\d\d )\d[.-])?\d\d([.-])\d\d(?:\1\d\d){2,}"
-    r"|\d{3}([.-])(?:\d{3}\2)+\d{3,5}|\d{4}([.-])\d{4}(?:\3\d{4})+)(?![.,/:-]?\d)"
+_REGULAR_GROUPS = "|".join(
+    [
+        r"\+\d{1,3}(?:[.-]\d{1,4}){3,}",  # +33.6.11.22.33.44
+        r"(?:\(\d{3}\) ?|\d{3} )\d{3}[ .-]\d{4}",  # (555) 123-4567
+        r"(?:(?<=\+\d\d )\d[.-])?\d\d([.-])\d\d(?:\1\d\d){2,}",
+        r"\d{3}([.-])(?:\d{3}\2)+\d{3,5}",
+        r"\d{4}([.-])\d{4}(?:\3\d{4})+",
+    ]
 )
-_ADDRESS = r"(?i)\w@\w|://|^\W*www\.|\w\.[a-z]{2,6}/"
-_QUOTED = r"""(?<!\w)(['"‘“])([^'"‘“’”]*\d)['"’”](?!\w)"""
+_ALL_ITS_GROUPS = rf"(?=[\d+(])(?<!\d)(?<!\d[.,/:-])(?:{_REGULAR_GROUPS})(?![.,/:-]?\d)"
+# Node.js and ASP.NET are not addresses, so a bare one needs a usual ending, or a path with marks of its own.
+_ADDRESS = (
+    r"(?i)\w@\w|://|^\W*www\.|\w\.(?:com|org|edu|gov|info|biz|io|eu|fr|be|ch|ca|de|es|it|nl|pt|br|uk|us)\b"
+    r"|-\w{1,63}\.net\b|\w\.[a-z]{2,20}/\w{1,200}[-_/.?=]\w"
+)
+_MAYBE_ADDRESS = re.compile(r"@|://|\.[A-Za-z]{2}")
+_QUOTED = r"""(?<!\w)(?<!\d )(['"‘“])([^'"‘“’”]*\d) ?['"’”](?!\w)"""
 _MARK_OUTSIDE_NUMBER = re.compile(r"[^\w ](?:(?<!\d.)|(?!\d))|_")
 _SPACE_BETWEEN_NUMBERS = r"[.,/]\d+ (?=\d)| (?<=\d )(?=\d(?!\d)|\d+/\d)"
 
@@ -57,7 +81,7 @@ def punctuation(text: str) -> str:
     if not marks:
         return text
     words = text.split()
-    if "@" in text or "/" in text or "w." in text or "W." in text:
+    if _MAYBE_ADDRESS.search(text):
         address = _compiled(_ADDRESS)
         runs = groupby(words, lambda word: bool(address.search(word)))
         bare = " ".join(
@@ -72,8 +96,8 @@ def punctuation(text: str) -> str:
 
 
 def _without_marks(text: str, marks: int) -> str:
-    if marks > 1:
-        text = _compiled(_REGULAR_GROUPS).sub(lambda match: match[0].translate(_UNMARKED), text)
+    if marks > 1 or "-" in text:
+        text = _compiled(_ALL_ITS_GROUPS).sub(lambda match: match[0].translate(_UNMARKED), text)
     if not _MARK_OUTSIDE_NUMBER.search(text):
         return text
     if marks > 1 and (not text.isascii() or "'" in text or '"' in text):

@@ -24,7 +24,7 @@ class Reading(Opaque):
         self.value = value
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is Reading and self.value == other.value
+        return type(other) is Reading and type(self.value) is type(other.value) and self.value == other.value
 
     def __hash__(self) -> int:
         return hash(self.value)

@@ -1,9 +1,9 @@
 """JSON: lines, an array, or a folder of files."""
 
-import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,46 +12,71 @@ from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, some
 from evalregles.base.text import encoding_of
 from evalregles.inputs.source import BLOCK, FileSource
+from evalregles.inputs.values import decoded
 from evalregles.steps.api import Record
 
 # An array of records, or an object spread over several lines.
-NOT_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*(\{|\]|$)|\{[ \t]*\r?\n)")
+NOT_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*(\{|\]|null|$)|\{[ \t]*\r?\n)")
 BETWEEN_RECORDS = re.compile(r"[\s,]*")
+TEXT_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"|([{\[])|([}\]])')
+RECORD_KEYS = {"id", "attendu", "donnees"}
 
 
 def read_json(source: FileSource) -> Iterable[Record] | IO[bytes]:
     """What a file holds decides, as `.json` and `.jsonl` are often swapped."""
     file = source.utf8()
-    if NOT_LINES.match(file.read(BLOCK)):
-        return _records_in(source.text().read(), source.name)
-    return file
+    head = file.read(BLOCK)
+    is_one_line = (
+        source.name.lower().endswith(".json") and head.lstrip()[:1] == b"{" and b"\n" not in head.strip()
+    )
+    if not (NOT_LINES.match(head) or (is_one_line and file.seek(0, os.SEEK_END) <= limits.RECORD_BYTES)):
+        return file
+    records = _records_in(source.text().read(), source.name)
+    first = list(islice(records, 2))
+    if len(first) == 1 and _is_values_by_id(first[0].data, source.settings):
+        return (Record(f'key "{key}"', values, id=key) for key, values in first[0].data.items())
+    return chain(first, records)
+
+
+def _is_values_by_id(data: Any, settings: Mapping[str, Any]) -> bool:
+    if type(data) is not dict or data.keys() & RECORD_KEYS or "id" in settings or settings.get("values"):
+        return False
+    return dict in map(type, data.values()) and all(own is None or type(own) is dict for own in data.values())
 
 
 def _records_in(text: str, name: str) -> Iterator[Record]:
-    """One by one, so that each has its line, and a file that is cut keeps those before the cut."""
+    """One by one, so that each has its line, and a damaged one costs no other."""
     position = len(text) - len(text.lstrip())
     in_array = text[position] == "["
     position, line, counted, scan = position + in_array, 1, 0, jsonio.lenient_decoder().raw_decode
     while True:
-        position = BETWEEN_RECORDS.match(text, position).end()  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, position), position
-        if text[position : position + 1] == "]" * in_array:
-            if in_array and text[position + 1 :].strip():
+        start = BETWEEN_RECORDS.match(text, position).end()  # type: ignore[union-attr]
+        line, counted = line + text.count("\n", counted, start), start
+        if start == len(text):
+            if in_array:
+                yield Record(f"line {line}", problem="the array is not closed: the file seems cut short")
+            return
+        if in_array and text[start] == "]":
+            if text[start + 1 :].strip():
                 raise EvalreglesError(
                     f"{name}, line {line}: something follows the array. Keep one array a file."
                 )
             return
         try:
-            data, position = scan(text, position)
-        except RecursionError:
-            raise EvalreglesError(f"{name}, line {line}: {limits.TOO_DEEP}.") from None
-        except ValueError as error:
-            is_cut = isinstance(error, json.JSONDecodeError) and "\n" not in text[error.pos :].rstrip()
-            if not is_cut or text.rstrip().endswith("]" if in_array else "}"):
-                raise EvalreglesError(f"{name}: not valid JSON: {error}. Mend it there.") from error
-            yield Record(f"line {line}", problem="the file is cut short")
-            return
+            data, position = scan(text, start)
+        except (ValueError, RecursionError):
+            position = _end_of_record(text, start)
+            data, in_array = text[start:position].encode(errors="replace"), in_array and position < len(text)
         yield Record(f"line {line}", data)
+
+
+def _end_of_record(text: str, start: int) -> int:
+    depth = 0
+    for token in TEXT_OR_BRACKET.finditer(text, start):
+        depth += bool(token[1]) - bool(token[2])
+        if depth <= 0:
+            return token.end()
+    return len(text)
 
 
 def read_folder(folder: Path, settings: Mapping[str, Any], warnings: list[str]) -> Iterator[Record]:
@@ -59,7 +84,7 @@ def read_folder(folder: Path, settings: Mapping[str, Any], warnings: list[str]) 
     is_raw = bool(settings.get("decode")) and not settings.get("values")
     suffixes = (".json", ".txt", ".md") if is_raw else (".json",)
     others = []
-    for name in sorted(os.listdir(folder)):  # noqa: PTH208 - a Path for each of 100,000 names is slow
+    for name in sorted(os.listdir(folder), key=_natural):  # noqa: PTH208 - a Path for each of 100,000 names is slow
         if name.startswith("."):
             continue
         stem, dot, suffix = name.rpartition(".")
@@ -72,13 +97,20 @@ def read_folder(folder: Path, settings: Mapping[str, Any], warnings: list[str]) 
         warnings.append(say(template, folder=str(folder), n=len(others), names=some(others, 3)))
 
 
+def _natural(name: str) -> list[str]:
+    """2.json before 10.json, which matters under `join = "position"`."""
+    return [re.sub(r"\d+", lambda digits: digits[0].zfill(30), name), name]
+
+
 def _file_record(path: Path, stem: str, encoding: str | None, is_raw: bool) -> Record:
     try:
         if path.stat().st_size > limits.RECORD_BYTES:
             return Record(path.name, problem=limits.TOO_LONG, id=stem)
         data = path.read_bytes()
         text = data.decode(encoding or encoding_of(data)).removeprefix("\ufeff")
-        return Record(path.name, text if is_raw else jsonio.loads(text), id=stem)
+        if is_raw and type(found := decoded(text)) is not dict:
+            return Record(path.name, text, id=stem)
+        return Record(path.name, found if is_raw else jsonio.loads(text), id=stem)
     except RecursionError:
         return Record(path.name, problem=limits.TOO_DEEP, id=stem)
     except ValueError as error:

@@ -3,7 +3,7 @@
 import datetime
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -16,19 +16,38 @@ from evalregles.inputs.readers.tables import TITLE_ROWS, find_header, records
 from evalregles.steps.api import Record, Source
 
 EXACT_INTEGERS = 2**53
+UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def read_sheet(source: Source) -> Iterator[Record]:
-    _check_size(source)
-    workbook = CalamineWorkbook.from_filelike(source.binary())
-    sheet = _chosen_sheet(workbook, source)
+    with zipfile.ZipFile(source.binary()) as archive:
+        _check_size(archive, source.name)
+        workbook = CalamineWorkbook.from_filelike(source.binary())
+        sheet = _chosen_sheet(workbook, source)
+        _check_formulas(archive, workbook.sheet_names.index(sheet.name) + 1, source.name)
     rows = sheet.iter_rows(preserve_errors=True) if sheet.start else ()
-    return records(enumerate((list(map(_cell, row)) for row in rows), 1), source)
+    return records(enumerate(_unmerged(sheet, (list(map(_cell, row)) for row in rows)), 1), source)
+
+
+def _unmerged(sheet: Any, rows: Iterable[list[Any]]) -> Iterator[list[Any]]:
+    """A cell merged down several rows shows its value in each."""
+    starts: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        starts.setdefault(top, []).append((left - sheet.start[1], bottom))
+    carried: list[tuple[int, int, Any]] = []
+    for number, row in enumerate(rows):
+        carried = [entry for entry in carried if entry[1] >= number]
+        for column, _, value in carried:
+            row[column] = value
+        carried += [
+            (column, last, row[column]) for column, last in starts.get(number, ()) if 0 <= column < len(row)
+        ]
+        yield row
 
 
 def _chosen_sheet(workbook: CalamineWorkbook, source: Source) -> Any:
     names, wanted = workbook.sheet_names, source.settings.get("sheet")
-    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=True)
     if wanted is not None:
         name = names[wanted - 1] if isinstance(wanted, int) and wanted <= len(names) else str(wanted)
         if name not in names:
@@ -63,20 +82,31 @@ def _cell(value: Any) -> Any:
     return value if isinstance(value, str | int) else str(value)
 
 
-def _check_size(source: Source) -> None:
+def _check_size(archive: zipfile.ZipFile, name: str) -> None:
     """The library holds a whole sheet in memory, empty cells included."""
-    with zipfile.ZipFile(source.binary()) as archive:
-        parts = archive.infolist()
-        if limits.expands_too_much(sum(p.compress_size for p in parts), sum(p.file_size for p in parts)):
-            raise EvalreglesError(f"{source.name}: {limits.TOO_EXPANDED}.")
-        for part in (part for part in parts if "worksheets/" in part.filename):
-            with archive.open(part) as file:
-                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', file.read(4096))
-            if corner:
-                width = sum((letter - 64) * 26**power for power, letter in enumerate(corner[1][::-1]))
-                if width * int(corner[2]) > limits.SHEET_CELLS:
-                    raise EvalreglesError(
-                        f"{source.name}: a sheet reaches the cell "
-                        f"{(corner[1] + corner[2]).decode()}, past the "
-                        f"limit of {limits.SHEET_CELLS:,} cells. Delete the stray rows and columns."
-                    )
+    parts = archive.infolist()
+    if limits.expands_too_much(sum(p.compress_size for p in parts), sum(p.file_size for p in parts)):
+        raise EvalreglesError(f"{name}: {limits.TOO_EXPANDED}.")
+    for part in (part for part in parts if "worksheets/" in part.filename):
+        with archive.open(part) as file:
+            corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', file.read(4096))
+        if corner:
+            width = sum((letter - 64) * 26**power for power, letter in enumerate(corner[1][::-1]))
+            if width * int(corner[2]) > limits.SHEET_CELLS:
+                raise EvalreglesError(
+                    f"{name}: a sheet reaches the cell {(corner[1] + corner[2]).decode()}, past the limit of "
+                    f"{limits.SHEET_CELLS:,} cells. Delete the stray rows and columns."
+                )
+
+
+def _check_formulas(archive: zipfile.ZipFile, number: int, name: str) -> None:
+    """A formula that a program wrote has no value yet, and would be read as an empty cell."""
+    if (part := f"xl/worksheets/sheet{number}.xml") not in archive.namelist():
+        return
+    with archive.open(part) as file:
+        for block in iter(partial(file.read, 2**22), b""):
+            if b"</f>" in block and (cell := UNCOMPUTED.search(block)):
+                raise EvalreglesError(
+                    f"{name}: the formula in {cell[1].decode()} has never been computed. "
+                    "Open the file in a spreadsheet and save it, or write the value itself."
+                )

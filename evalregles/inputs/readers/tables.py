@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from evalregles.base import limits
@@ -13,15 +13,17 @@ from evalregles.base.problems import EvalreglesError, some
 from evalregles.steps.api import Record, Source
 
 DELIMITERS = ",;\t|"
+LONGEST_LINE = (
+    limits.RECORD_BYTES * 5 // 4
+)  # a row just past the limit fails alone; a longer one stops the run
 TITLE_ROWS = 50  # how far down the header may be
 
 Rows = Iterable[tuple[int, Sequence[Any]]]
 
 
 def read_csv(source: Source) -> Iterator[Record]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
-    text = source.text()
-    lines = iter(lambda: text.readline(limits.RECORD_BYTES + 1), "")
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    lines = _lines(source)
     head = list(islice(lines, TITLE_ROWS))
     announced = re.fullmatch(r'"?sep=(.)"?\n', head[0]) if head else None
     if announced:
@@ -32,7 +34,15 @@ def read_csv(source: Source) -> Iterator[Record]:
     header = _header(list(csv.reader(head, delimiter=delimiter)), source.id_column)[1]
     spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
     rows = csv.reader(chain(head, lines), delimiter=delimiter, strict=True, skipinitialspace=spaced)
-    return records(_numbered(rows, source.name), source)
+    return records(_numbered(rows, source.name, delimiter), source)
+
+
+def _lines(source: Source) -> Iterator[str]:
+    text = source.text()
+    while line := text.readline(LONGEST_LINE):
+        if len(line) == LONGEST_LINE:
+            raise EvalreglesError(f"{source.name}: {limits.TOO_LONG}.")
+        yield line
 
 
 def _fit(lines: list[str], delimiter: str, id_column: str | None) -> tuple[bool, int]:
@@ -41,10 +51,14 @@ def _fit(lines: list[str], delimiter: str, id_column: str | None) -> tuple[bool,
     return position is not None, len(header) or max(map(len, rows), default=0)
 
 
-def _numbered(rows: Iterator[list[str]], name: str) -> Rows:
+def _numbered(rows: Iterator[list[str]], name: str, delimiter: str) -> Rows:
     number = 0
     try:
         for number, row in enumerate(rows, 1):
+            # Tabs are seldom quoted, so such a cell is several rows between two stray quotes.
+            if delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in row):
+                number -= 1
+                raise csv.Error("a cell holds tabs and line breaks")
             yield number, row
     except csv.Error as error:
         cause = limits.TOO_LONG if "limit" in str(error) else f"a quote is unclosed or misplaced ({error})"
@@ -54,11 +68,13 @@ def _numbered(rows: Iterator[list[str]], name: str) -> Rows:
 
 
 def find_header(rows: Sequence[Sequence[Any]], id_column: str | None) -> int | None:
-    """The row that holds the id column. With no id, the first of the fullest rows."""
-    if id_column is None:
+    """The row that holds the id column. With no id, the first well-filled one with a row right under it."""
+    wanted = (id_column or "id").casefold()
+    holders = [n for n, row in enumerate(rows) if wanted in (_name(cell).casefold() for cell in row)]
+    if not holders and id_column is None:
         widths = [sum(not _is_blank(cell) for cell in row) for row in rows]
-        return widths.index(max(widths)) if any(widths) else None
-    holders = [n for n, row in enumerate(rows) if id_column.casefold() in (_name(c).casefold() for c in row)]
+        holders = [n for n, width in enumerate(widths) if 2 * width > max(widths)]
+        holders = [n for n in holders if n + 1 < len(rows) and rows[n + 1]] or holders
     return holders[0] if holders else None
 
 
@@ -78,27 +94,39 @@ def records(numbered: Rows, source: Source) -> Iterator[Record]:
             f'{some(map(_name, fullest))}. Name the column in `id`, or set `join = "position"`.'
         )
     names = _column_names(header, source)
-    unnamed, is_regular, short = False, True, None
-    for number, row in chain(head[(position or 0) + 1 :], rows):
-        if all(map(_is_blank, row)) or row == header:
-            continue
-        if short:
-            yield short
-        record = Record(f"row {number}", {n: None if c == "" else c for n, c in zip(names, row)})
-        unnamed = not _is_blank(record.data.pop("", None)) or unnamed
+    body = _filled_rows(chain(head[(position or 0) + 1 :], rows), header, keeps_gaps=source.id_column is None)
+    has_unnamed, short_rows = False, list[int]()
+    for count, ((number, row), following) in enumerate(pairwise(chain(body, [(0, ())]))):
+        record = Record(f"row {number}", {name: None if c == "" else c for name, c in zip(names, row)})
+        has_unnamed = not _is_blank(record.data.pop("", None)) or has_unnamed
         if not all(map(_is_blank, row[len(names) :])):
             record.problem = f"the row has more cells than the header's {len(names)}: a cell lacks its quotes"
-        # Empty cells at the end are often left out, but a last row that alone lacks some was cut.
-        missing = names[len(row) :]
-        record.data |= {name: None for name in missing if name}
-        short = record if any(missing) and is_regular and number > head[position or 0][0] + 1 else None
-        is_regular = is_regular and not any(missing)
-        if not short:
-            yield record
-    if short:
-        yield Record(short.where, problem="the last row has too few cells: the file seems cut short")
-    if unnamed:
+        if missing := list(filter(None, names[len(row) :])):
+            # Empty cells at the end are often left out, but a last row that alone lacks some was cut.
+            if count and not following[0] and not short_rows:
+                record.problem = "the last row has too few cells: the file seems cut short"
+            else:
+                short_rows.append(number)
+            record.data |= dict.fromkeys(missing)
+        yield record
+    if has_unnamed:
         source.warnings.append(say("{file}: a column has no name, and was left unread.", file=source.name))
+    if short_rows:
+        template = "{file}: the rows {rows} have too few cells. The missing ones were read as empty."
+        source.warnings.append(say(template, file=source.name, rows=some(short_rows, 5)))
+
+
+def _filled_rows(rows: Rows, header: Sequence[Any], keeps_gaps: bool) -> Rows:
+    """Under `join = "position"`, a row of empty cells between two others is a record."""
+    gaps: list[tuple[int, Sequence[Any]]] = []
+    for number, row in rows:
+        if not all(map(_is_blank, row)):
+            if row != header:
+                yield from gaps
+                yield number, row
+            gaps.clear()
+        elif keeps_gaps and len(row) == len(header):
+            gaps.append((number, row))
 
 
 def _column_names(header: Sequence[Any], source: Source) -> list[str]:

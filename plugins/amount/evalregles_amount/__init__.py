@@ -33,7 +33,9 @@ def units(locale: str | None, currency: str | None, symbols: Sequence[str]) -> d
     known |= {sign: code for code, sign in data.currency_symbols.items() if not sign.isalpha()}
     known |= {str(code): str(code) for code in data.currencies} | {"euro": "EUR", "euros": "EUR"}
     if currency is not None:
-        known |= dict.fromkeys([data.currency_symbols.get(currency, currency), *symbols], currency)
+        # A Canadian writes "$" for CA$.
+        own = data.currency_symbols.get(currency, currency)
+        known |= dict.fromkeys([own, *(sign for sign in "$£¥" if sign in own), *symbols], currency)
     return {unicode(written).casefold(): code for written, code in known.items()}
 
 

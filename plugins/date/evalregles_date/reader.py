@@ -11,13 +11,16 @@ from evalregles_date.names import Names, check_languages, fold
 DEFAULT_LANGUAGES = ("fr", "en")
 TIME = re.compile(
     r"(?:(?<=\d)t|,? (?:a |at |um |- )?)(?P<H>\d\d?)"
-    r"(?:(?::| ?h ?)(?P<M>\d\d)(?::(?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?)?| ?h|(?= ?[ap]\.?m))"
+    r"(?:(?::| ?h ?)(?P<M>\d\d)(?::(?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?| ?min)?| ?h|(?= ?[ap]\.?m))"
     r"(?: ?(?P<p>[ap])\.?m\.?)?(?: ?(?P<z>z|utc|gmt|[+-]\d\d(?::?\d\d)?))?$"
 )
 DIGITS = re.compile(r"(\d{1,4}) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{1,4})\.?")
-YEAR_AND_MONTH = re.compile(r"(?P<y>\d{4})[-/](?P<m>\d\d)|(?P<M>\d\d?)[-/](?P<Y>\d{4})")
+YEAR_AND_MONTH = re.compile(r"(?P<y>\d{4})[-/](?P<m>\d\d?)|(?P<M>\d\d?)[-/](?P<Y>\d{4})")
 COMPACT = re.compile(r"(\d{4})(?:(\d\d)(\d\d)|[年년] ?(\d\d?)[月월] ?(\d\d?)[日일])")
 FILLERS = r"\b(?:le|the|of|de|del|den)\b|(?<=\d)(?:er|st|nd|rd|th)\b"
+OPENING = re.compile(r"^(?:le|the|den) |(?<=^1)er(?=[-/.]\d)")
+# "Oct 12-20" and "12th-20th" are days, not a day and a year.
+RANGE = r"[^\W\d]\.? \d\d?(?:er|st|nd|rd|th)?-\d\d?(?!\d)|\d(?:er|st|nd|rd|th)\b.*\d(?:er|st|nd|rd|th)\b"
 DIRECTIVES = {
     **dict.fromkeys("dmHIMS", r"\d\d?"),
     **dict.fromkeys("bBaA", r"[^\W\d]+\.?"),
@@ -95,11 +98,17 @@ class DateReader:
         words = re.findall(r"\d+|[^\W\d]+", re.sub(FILLERS, " ", text))
         if all(map(str.isdecimal, words)):
             return "/".join(words)
-        words = words[self._opens_with_weekday(words) :]
+        if len(words) > 3:
+            words = (
+                words[1:]
+                if self._opens_with_weekday(words)
+                else words[: len(words) - (words[-1] in self.names.weekdays)]
+            )
         names = [f"m{self.names.months.get(word, word)}" for word in words if not word.isdecimal()]
         return "/".join([*filter(str.isdecimal, words), *names])
 
     def _day(self, text: str) -> dt.date | Month | None:
+        text = OPENING.sub("", text)
         if match := DIGITS.fullmatch(text):
             first, _, second, last = match.groups()
             order = "YMD" if len(first) == 4 else self.order
@@ -113,7 +122,11 @@ class DateReader:
         return self._day_in_words(text) if re.search(r"[^\W\d]{2}", text) else None
 
     def _day_in_words(self, text: str) -> dt.date | Month | None:
-        text = re.sub(FILLERS, " ", text).strip()
+        if re.search(RANGE, text):
+            return None
+        if last := re.fullmatch(r"(.*\d),? \(?([^\W\d]+)\.?\)?", text):
+            text = f"{last[2]} {last[1]}" if last[2] in self.names.weekdays else text
+        text = re.sub(FILLERS, " ", text).replace(" '", " ").strip()
         if not re.fullmatch(r"\w[\w ,./-]*", text):
             return None
         words = re.findall(r"\d+|[^\W\d]+", text)
@@ -131,8 +144,7 @@ class DateReader:
             return Month(int(numbers[0]), month)
         if len(numbers) != 2 or named == [2]:
             return None
-        year_first = len(numbers[0]) == 4 or (self.order == "YMD" and named == [1] and len(numbers[1]) < 4)
-        year, day_of_month = numbers if year_first else reversed(numbers)
+        year, day_of_month = numbers if len(numbers[0]) == 4 else reversed(numbers)
         return self._date(year, month, day_of_month)
 
     def _opens_with_weekday(self, words: list[str]) -> bool:
@@ -151,17 +163,17 @@ class DateReader:
     def _at(self, day: dt.date | Month | None, clock: dict[str, str | None]) -> dt.date | Moment | None:
         if not isinstance(day, dt.date):
             return None
-        if not self.keeps_time:
-            return day
         hour = int(clock.get("H") or clock.get("I") or 0)
         if half := clock.get("p"):
             if not 1 <= hour <= 12:
                 return None
             hour = hour % 12 + (12 if half[0] == "p" else 0)
-        fraction = (clock.get("f") or "").rstrip("0")
+        fraction = (clock.get("f") or "").rstrip("0") * self.keeps_time
         if len(fraction) > 6:
             return None
         time = dt.time(hour, int(clock.get("M") or 0), int(clock.get("S") or 0), int(fraction.ljust(6, "0")))
+        if not self.keeps_time:
+            return day
         zone = clock.get("z") or ""
         return Moment(day, time, "+0000" if zone.isalpha() else zone and zone.replace(":", "").ljust(5, "0"))
 

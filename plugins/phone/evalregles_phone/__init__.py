@@ -9,7 +9,7 @@ from evalregles import Normaliser, hookimpl
 from evalregles.steps.letters import unicode
 
 EXTENSION = r"(?:ext(?:ension)?|poste|x|#)"
-WRITTEN = rf"(?ai)(\(?\+? ?\(?\d[\d ()./-]{{3,40}}?)(?:[ ,;]*{EXTENSION}[ .:=]*(\d{{1,8}}))?"
+WRITTEN = rf"(?ai)(\(?\+? ?\(?\d[\d ()./-]{{3,40}}?)(?:[ ,;(]*{EXTENSION}[ .:=]*(\d{{1,8}})\)?)?"
 NATIONAL = r"0[1-9](?:[ .-]?\d){8,9}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}|\d{3} \d{3} \d{4}"
 
 
@@ -42,6 +42,9 @@ def build(region: str | None = None) -> Callable[[str], Phone | None]:
         national = phonenumbers.national_significant_number(number)
         dropped = digits.removesuffix(national)
         whole = re.fullmatch(rf"((\+|0\d{{1,3}}|810)?{number.country_code})?(0|06|1|8)?", dropped)
+        if not whole:  # some countries write a number in a way of their own
+            usual = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL)
+            whole = re.fullmatch(re.sub(r"\D", "", usual), digits)
         possible = phonenumbers.is_possible_number_with_reason(number)
         if not whole or possible != phonenumbers.ValidationResult.IS_POSSIBLE:
             return None
