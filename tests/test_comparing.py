@@ -159,10 +159,10 @@ def random_rows(rng, count):
     return [{key: rng.randrange(4) for key in "abcd" if rng.random() < 0.9} | {"e": 0} for _ in range(count)]
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(60))
 def test_pairing_is_optimal(seed):
     rng = random.Random(seed)
-    expected, predicted = random_rows(rng, rng.randint(2, 40)), random_rows(rng, rng.randint(2, 40))
+    expected, predicted = (random_rows(rng, rng.randint(2, 5 if seed % 2 else 40)) for _ in range(2))
     table = [
         [sum(other.get(key) == value for key, value in row.items()) for other in predicted]
         for row in expected

@@ -88,7 +88,7 @@ def test_text_is_its_six_steps(text):
 
 
 def test_text_is_its_six_steps_on_every_character():
-    texts = (f"A{chr(code)}{chr(code)} e" for code in range(0x1_0000))
+    texts = (f"A{chr(code)}{chr(code)} e{end}" for code in range(0x1_0000) for end in ("", f"-1{chr(code)}5"))
     assert [text for text in texts if builtin.text(text) != builtin.six_steps(text)] == []
 
 

@@ -1,8 +1,9 @@
 """Which expected item faces which predicted one: an optimal assignment, or an alignment."""
 
-from collections.abc import Hashable, Sequence
-from itertools import accumulate, zip_longest
-from operator import add
+from collections.abc import Hashable
+from itertools import accumulate, permutations, zip_longest
+from math import perm
+from operator import add, getitem
 from typing import Any
 
 from evalregles.base import limits
@@ -12,6 +13,7 @@ from evalregles.comparing.worth import RIGHT, Weigh, check_size
 
 Pairs = list[tuple[int, int]]
 SMALL_TABLE = 100  # pairs; beyond, numpy pays
+FEW_PAIRINGS = 120  # trying them all is quicker than importing a solver
 _TAKEN = object()
 
 
@@ -87,14 +89,17 @@ def _worth_table(place: Place, expected: list[Any], predicted: list[Any], weigh:
 
 def _assign(table: Any) -> Pairs:
     if isinstance(table, list):
+        if len(table) > len(table[0]):
+            return [(row, column) for column, row in _assign(list(zip(*table)))]
         # When no two items want the same partner, nothing can beat giving each its best.
-        wide = len(table) <= len(table[0])
-        lines: Sequence[Sequence[float]] = table if wide else list(zip(*table))
-        best = {line: gains.index(max(gains)) for line, gains in enumerate(lines) if any(gains)}
+        best = {row: gains.index(max(gains)) for row, gains in enumerate(table) if any(gains)}
+        columns = range(len(table[0]))
         if len(set(best.values())) == len(best):
-            free = (other for other in range(len(lines[0])) if other not in best.values())
-            pairs = [(line, best[line] if line in best else next(free)) for line in range(len(lines))]
-            return pairs if wide else [(row, column) for column, row in pairs]
+            free = (column for column in columns if column not in best.values())
+            return [(row, best[row] if row in best else next(free)) for row in range(len(table))]
+        if perm(len(columns), len(table)) <= FEW_PAIRINGS:
+            pairings = permutations(columns, len(table))
+            return list(enumerate(max(pairings, key=lambda chosen: sum(map(getitem, table, chosen)))))
     from evalregles.comparing.matrix import optimal_assignment
 
     return optimal_assignment(table)

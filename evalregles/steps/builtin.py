@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -10,6 +11,7 @@ from evalregles.steps.letters import Table, accents, case, unicode
 from evalregles.steps.marks import numerals, punctuation, spaces
 
 WITHIN_TEXT = ("trim", "unicode", "case", "accents", "punctuation", "spaces", "numerals")
+IN_CONTEXT, IN_CONTEXT_BYTE = "\0", 0
 
 
 def _folded(text: str) -> str:
@@ -21,29 +23,38 @@ def six_steps(value: str) -> str | int | float:
 
 
 def text(value: str) -> str | int | float:
-    """`six_steps`, with a shortcut for texts of letters and spaces alone."""
-    letters = value.encode("latin-1", "replace").translate(_LATIN_LETTERS, b" ")
-    if letters.isalpha():
+    """`six_steps`, with the first three looked up character by character wherever that gives the same."""
+    latin = value.encode("latin-1", "replace").translate(_LATIN_FOLDS)
+    if (letters := latin.replace(b" ", b"")).isalpha():
         return letters.decode()
-    if not value.isascii() and (word := value.translate(_LETTERS)).isalpha():
+    folded = latin.decode() if IN_CONTEXT_BYTE not in latin else value.translate(_FOLDS)
+    if (word := folded.replace(" ", "")).isalpha():
         return word
-    return six_steps(value)
+    return _last_three_steps(_folded(value) if IN_CONTEXT in folded else folded)
 
 
-def _lone_letter(character: str) -> str:
-    """What the six steps make of a character, or "?" where its neighbours may matter."""
+@lru_cache(maxsize=32)  # the prediction comes right after the expected value, and often folds alike
+def _last_three_steps(folded: str) -> str | int | float:
+    return numerals(spaces(punctuation(folded)))
+
+
+def _fold_alone(character: str) -> str:
+    """What the first three steps make of a character, unless its neighbours may matter."""
     joins_neighbours = "\u1100" <= character <= "\u11ff" or "\u3130" <= character <= "\u318f"
-    if character == " ":
-        return ""
-    return (
-        _folded(character) if character.isalpha() and character < "\ud7a4" and not joins_neighbours else "?"
+    is_plain = (
+        character.isalpha()
+        or (character.isprintable() and character.isascii())
+        or character in "\xa0°«»’“”–—€£"
     )
+    return _folded(character) if is_plain and character < "\ud7a4" and not joins_neighbours else IN_CONTEXT
 
 
-_LETTERS = Table(_lone_letter)
-_LATIN_LETTERS = bytes(
-    ord(letter) if len(letter) == 1 and letter.isascii() else 0
-    for letter in map(_lone_letter, map(chr, range(256)))
+_FOLDS = Table(_fold_alone)
+_LATIN_FOLDS = bytes(
+    ord(fold)
+    if len(fold) == 1 and fold.isascii() and fold != "?"
+    else IN_CONTEXT_BYTE  # "?" is beyond Latin-1
+    for fold in map(_fold_alone, map(chr, range(256)))
 )
 
 

@@ -36,7 +36,7 @@ _KEPT = [
     rf"(?<![\w.]){_DASH}(?=\S\D{{0,7}}\d)",  # -Rp 5
     rf"(?:^|(?<=:)|(?<=: )){_DASH}(?= \D{{1,7}}\d)",  # Total: - Rp 5
     rf"(?<=\de){_DASH}(?=\d)",  # 1e-5
-    rf"(?:{_DASH}|\.)(?=\d)(?<=\b(?:{_SIGNED}).)",  # USD-5, USD.50
+    rf"(?:{_DASH}|\.)(?=\d)(?<=\b[a-z]{{3}}.)(?<=(?-i:{_SIGNED}|{_SIGNED.upper()}).)",  # USD-5, USD.50
     rf"{_DASH}(?=\d)(?<=\b(?:rp|rm|rs|kr|z[lł]|k[cč]).)",  # Rp-5
     rf"(?<=[\w%]|{_SIGN})(?<![^\W\d]{{4}}){_DASH}++(?!\w)|{_DASH}(?= ?$)",  # O-, 500-
     r"(?<![^\W\d_])(?<!\.)[.,](?=\d)",  # .5
@@ -58,10 +58,17 @@ _ADDRESS = (
     r"(?i)\w@\w|://|^\W*www\.|\w\.(?:com|org|edu|gov|info|biz|io|eu|fr|be|ch|ca|de|es|it|nl|pt|br|uk|us)\b"
     r"|-\w{1,63}\.net\b|\w\.[a-z]{2,20}/\w{1,200}[-_/.?=]\w"
 )
-_MAYBE_ADDRESS = re.compile(r"@|://|\.[A-Za-z]{2}")
 _QUOTED = r"""(?<!\w)(?<!\d )(['"‘“])([^'"‘“’”]*\d) ?['"’”](?!\w)"""
-_MARK_OUTSIDE_NUMBER = re.compile(r"[^\w ](?:(?<!\d.)|(?!\d))|_")
+_ANY_KEPT = rf"(?i)(?![^\W_]| )({'|'.join(_KEPT)})"
 _SPACE_BETWEEN_NUMBERS = r"[.,/]\d+ (?=\d)| (?<=\d )(?=\d(?!\d)|\d+/\d)"
+
+# Quick tests that spare most texts the patterns above. `re` is fast when a pattern opens on a set.
+_DIGIT = re.compile(r"\d")
+_KEPT_WITHOUT_DIGITS = re.compile(r"[-‐-―!](?!\w)")
+_MAYBE_ADDRESS = re.compile(r"[@:.](?:(?<=@)|//|[A-Za-z]{2})")
+_THREE_GROUPS = re.compile(r"[ .)-](?<=\d.) ?\d+[ .-]\d")
+_MARK_OUTSIDE_NUMBER = re.compile(r"[^0-9A-Za-z ](?<![^\W_])(?:(?<!\d.)|(?!\d)|(?<=_))")
+_SPACE_BETWEEN_DIGITS = re.compile(r" (?<=\d )\d")
 
 
 def _unmarked(character: str) -> str | None:
@@ -69,41 +76,45 @@ def _unmarked(character: str) -> str | None:
 
 
 _UNMARKED = Table(_unmarked)
-
+_ASCII_MARKS = bytes(code for code in range(128) if _unmarked(chr(code)) is None)
 
 # Each is compiled on first use: together they take milliseconds.
 _compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
-_ANY_KEPT = rf"(?i)(?![^\W_]| )({'|'.join(_KEPT)})"
+
+
+def _bare(text: str) -> str:
+    return (
+        text.encode().translate(None, _ASCII_MARKS).decode() if text.isascii() else text.translate(_UNMARKED)
+    )
 
 
 def punctuation(text: str) -> str:
-    marks = len(text) - len(text.translate(_UNMARKED))
+    marks = len(text) - len(_bare(text))
     if not marks:
         return text
     words = text.split()
-    if _MAYBE_ADDRESS.search(text):
-        address = _compiled(_ADDRESS)
-        runs = groupby(words, lambda word: bool(address.search(word)))
-        bare = " ".join(
-            " ".join(word.lstrip("\"'([").rstrip("\"')].,;:!?") for word in run)
-            if is_address
-            else _without_marks(" ".join(run), marks)
-            for is_address, run in runs
-        )
-    else:
-        bare = _without_marks(" ".join(words), marks)
-    return " ".join(bare.split()) or text
+    if not (_MAYBE_ADDRESS.search(text) and any(addresses := list(map(_compiled(_ADDRESS).search, words)))):
+        return " ".join(_without_marks(" ".join(words), marks).split()) or text
+    pieces = []
+    for is_address, run in groupby(zip(words, addresses), lambda pair: pair[1] is not None):
+        if is_address:
+            pieces += [word.lstrip("\"'([").rstrip("\"')].,;:!?") for word, _ in run]
+        else:
+            pieces += _without_marks(" ".join(word for word, _ in run), marks).split()
+    return " ".join(filter(None, pieces)) or text
 
 
 def _without_marks(text: str, marks: int) -> str:
-    if marks > 1 or "-" in text:
-        text = _compiled(_ALL_ITS_GROUPS).sub(lambda match: match[0].translate(_UNMARKED), text)
+    if not (_DIGIT.search(text) or _KEPT_WITHOUT_DIGITS.search(text)):
+        return _bare(text)
+    if (marks > 1 or "-" in text) and _THREE_GROUPS.search(text):
+        text = _compiled(_ALL_ITS_GROUPS).sub(lambda match: _bare(match[0]), text)
     if not _MARK_OUTSIDE_NUMBER.search(text):
         return text
     if marks > 1 and (not text.isascii() or "'" in text or '"' in text):
         text = _compiled(_QUOTED).sub(r" \2 ", text)
     pieces = _compiled(_ANY_KEPT).split(text)
-    pieces[::2] = [piece.translate(_UNMARKED) for piece in pieces[::2]]
+    pieces[::2] = map(_bare, pieces[::2])
     return "".join(pieces)
 
 
@@ -112,7 +123,7 @@ def spaces(text: str) -> str:
     if len(words) < 2:
         return words[0] if words else text[:1]
     single = " ".join(words)
-    if not _compiled(_SPACE_BETWEEN_NUMBERS).search(single):
+    if not (_SPACE_BETWEEN_DIGITS.search(single) and _compiled(_SPACE_BETWEEN_NUMBERS).search(single)):
         return "".join(words)
     # The space after a country code is never one between two numbers.
     every_space = _compiled(rf"\+\d{{1,3}} (?=\d)|({_SPACE_BETWEEN_NUMBERS})| ")

@@ -149,6 +149,9 @@ class Bench:
                 "json, redacted": ours(*files, "--format", "json", "--redact"),
                 "--bascet": ours(*files, "--bascet"),
                 "audit": ours("audit", *files),
+                "audit, with phone, date and amount": ours(
+                    "audit", *files, "--regles", HERE / "business.toml"
+                ),
                 "compare, two similar systems": ours("compare", *files, self.data.shuffled(LARGE)[1]),
                 "compare, a candidate that is mostly wrong": ours("compare", *files, other),
                 "init": self._init(files[0]),
@@ -166,6 +169,7 @@ class Bench:
 
     def shapes(self):
         for title, files in {
+            "CVs, 50,000 documents": self.data.cvs(LARGE // 2),
             "Every value wrong, 50,000 documents": self.data.all_wrong(LARGE // 2),
             "Every text distinct and reworded, 50,000 documents": self.data.all_reworded(LARGE // 2),
             "Cyrillic, 50,000 documents": self.data.non_latin(LARGE // 2),

@@ -8,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from generate import SYLLABLES
+
 HERE = Path(__file__).parent
 CYRILLIC = str.maketrans("abcdefghilmnoprstuvxABCDFGLMNPRSTV", "абцдефгхилмнопрстувжАБЦДФГЛМНПРСТВ")
 
@@ -123,6 +125,46 @@ class Shapes:
             write(predictions, ({"id": n, "donnees": values} for n, values in enumerate(given)))
 
         return self._made(f"wide-{documents}", make)
+
+    def cvs(self, documents):
+        """Texts full of digits and marks, booleans, and a predicted key that the gold lacks."""
+        rng = random.Random(0)
+
+        def word():
+            return "".join(rng.choices(SYLLABLES, k=rng.randint(2, 3))).title()
+
+        def job():
+            return {"company": f"{word()} S.A.", "start": f"{rng.randint(1990, 2025)}-06", "current": False}
+
+        def cv():
+            return {
+                "name": f"{word()}-{word()} {word()}",
+                "email": f"{word()}.{word()}@example.org".lower(),
+                "address": f"{rng.randint(1, 200)}, rue de l'{word()} {rng.randint(10000, 99999)} {word()}",
+                "reference": f"CV-{rng.randint(2000, 2030)}-{rng.randrange(10**5):05}",
+                "age": rng.randint(18, 70),
+                "drives": rng.random() < 0.5,
+                "skills": rng.sample(skills, rng.randint(2, 8)),
+                "jobs": [job() for _ in range(rng.randint(1, 3))],
+                "summary": " ".join(word() for _ in range(12)) + ".",
+            }
+
+        def answer(values, other):
+            def field(key, luck):
+                shouted = changed(values[key], lambda v: v.upper() if isinstance(v, str) else v)
+                return other[key] if luck < 0.1 else shouted if luck < 0.32 else values[key]
+
+            return {key: field(key, rng.random()) for key in values} | {"confidence": 0.9}
+
+        def make(gold, predictions):
+            records = [cv() for _ in range(documents)]
+            write(gold, ({"id": n, "type": "cv", "attendu": values} for n, values in enumerate(records)))
+            write(
+                predictions, ({"id": n, "donnees": answer(values, cv())} for n, values in enumerate(records))
+            )
+
+        skills = [*(word() for _ in range(300)), "C++", "C#", "Node.js", "Power BI"]
+        return self._made(f"cvs-{documents}", make)
 
     def saved_as(self, suffix, documents):
         """The invoices' gold in another format, facing their predictions in JSON Lines."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from evalregles import Normaliser, hookimpl
 from evalregles.steps.letters import unicode
 
+INTERNATIONAL = r"\+|0011|00|011|010|810"
 EXTENSION = r"(?:ext(?:ension)?|poste|x|#)"
 WRITTEN = rf"(?ai)(\(?\+? ?\(?\d[\d ()./-]{{3,40}}?)(?:[ ,;(]*{EXTENSION}[ .:=]*(\d{{1,8}})\)?)?"
 NATIONAL = r"0[1-9](?:[ .-]?\d){8,9}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}|\d{3} \d{3} \d{4}"
@@ -41,7 +42,7 @@ def build(region: str | None = None) -> Callable[[str], Phone | None]:
         # A carrier code would be digits dropped in silence.
         national = phonenumbers.national_significant_number(number)
         dropped = digits.removesuffix(national)
-        whole = re.fullmatch(rf"((\+|0\d{{1,3}}|810)?{number.country_code})?(0|06|1|8)?", dropped)
+        whole = re.fullmatch(rf"(({INTERNATIONAL})?{number.country_code})?(0|06|1|8)?", dropped)
         if not whole:  # some countries write a number in a way of their own
             usual = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL)
             whole = re.fullmatch(re.sub(r"\D", "", usual), digits)
@@ -59,7 +60,7 @@ def optional(region: str | None = None) -> Callable[[str], str]:
 
     country = phonenumbers.country_code_for_region(region) if region else ""
     trunk = (phonenumbers.ndd_prefix_for_region(region, True) if region else None) or "0"
-    prefixes = re.compile(rf"^(\+|00|011)?({country})?({trunk})?")
+    prefixes = re.compile(rf"^(({INTERNATIONAL})(?={country}))?({country})?({trunk})*")
 
     def strip(text: str) -> str:
         digits = re.sub(r"\(0\)|(?<=\d )0 |[ ()./-]", "", re.sub(f"(?i){EXTENSION}", "x", unicode(text)))
