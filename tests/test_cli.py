@@ -39,6 +39,12 @@ def test_colour_only_on_a_terminal_that_wants_it():
     assert "\x1b" not in on_terminal(*MIXED, NO_COLOR="1") + process(*MIXED).stdout
 
 
+@pytest.mark.parametrize("command", [[], ["audit"], ["compare", MIXED[1]]])
+def test_tables_fit_a_narrow_terminal(command):
+    output = on_terminal(*command[:1], *MIXED, *command[1:], COLUMNS="80")
+    assert max(map(len, re.sub(r"\x1b\[[\d;]+m", "", output).splitlines())) <= 80
+
+
 def test_a_progress_bar_only_on_a_terminal(install_step):
     install_step("__import__('time').sleep(0.4)")
     files = write("g.jsonl", gold({"a": "x"})), write("p.jsonl", predictions({"a": "y"}))

@@ -103,7 +103,7 @@ def _candidate(
     return Section(
         t("{name} against {baseline}", name=short[candidate.name], baseline=short[baseline.name]),
         [
-            Table(headers, "lrrrbrrrrr", rows),
+            Table(headers, "lrrrbrrrrr", rows, spare=(6, 4, 1, 5)),
             Text(
                 t(
                     "Deltas are in points. * marks a difference that is significant at 5%, "

@@ -45,6 +45,8 @@ class Table(Struct, tag=True):
     align: str
     """A letter for each column: l, r, b for a bar, or w for text that may wrap."""
     rows: list[Row]
+    spare: tuple[int, ...] = ()
+    """The columns that a narrow terminal may do without, in that order."""
 
 
 class Text(Struct, tag=True):

@@ -126,7 +126,7 @@ def figure_cells(t: Language, figures: Figures) -> list[str | Cell]:
 
 def figure_table(t: Language, first: str, rows: list[Row]) -> Table:
     headers = [t("Correct"), t("Accuracy"), "", t("Interval"), t("Score"), t("Precision"), t("Recall"), "F1"]
-    return Table([first, *headers], "lrrbrrrrr", rows)
+    return Table([first, *headers], "lrrbrrrrr", rows, spare=(8, 5, 3, 4))
 
 
 def _figures(report: Report, t: Language, room: int) -> list[Block]:

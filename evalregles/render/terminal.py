@@ -8,7 +8,8 @@ from evalregles.render.outline import Bar, Block, Cell, Code, Outline, Row, Tabl
 
 STYLES = {"good": "32", "weak": "33", "bad": "1;31", "quiet": "2", "title": "1"}
 BAR_WIDTH = 12
-LINE_WIDTH = 110
+PIPED_WIDTH = 160
+NARROWEST = 12
 INDENT = "  "
 
 
@@ -29,7 +30,7 @@ def render(outline: Outline, colour: bool) -> Iterator[str]:
 
 class Writer:
     def __init__(self, colour: bool) -> None:
-        self.colour, self.width = colour, LINE_WIDTH
+        self.colour, self.width = colour, PIPED_WIDTH
         if colour:
             from shutil import get_terminal_size
 
@@ -69,7 +70,7 @@ class Writer:
             # The paths of a field that is always right would say nothing.
             rows += [self._cells(inner, INDENT) for inner in row.inside] if row.link else []
         widths = [max(_width(row[n].text) for row in rows) for n in range(len(table.headers))]
-        self._fit(widths, table.align)
+        self._fit(widths, table)
         for cells in rows:
             columns = [
                 (_wrap(cell.text, width), cell.tone, width, align)
@@ -91,19 +92,18 @@ class Writer:
             for n, (cell, text) in enumerate(zip(cells, texts))
         ]
 
-    def _fit(self, widths: list[int], align: str) -> None:
-        """Bars go first; then the widest column that may wrap gives way."""
+    def _fit(self, widths: list[int], table: Table) -> None:
+        """On a terminal, spare columns go first. Then the widest column of text wraps."""
 
         def excess() -> int:
-            return sum(width + 2 for width in widths if width) - (
-                self.width if self.colour else 2 * self.width - 60
-            )
+            return sum(width + 2 for width in widths if width) - self.width
 
-        if excess() > 0 and "b" in align:
-            widths[align.index("b")] = 0
-        wrapping = [n for n, kind in enumerate(align) if kind == "w"]
-        while excess() > 0 and wrapping and widths[widest := max(wrapping, key=widths.__getitem__)] > 16:
-            widths[widest] -= min(excess(), max(1, widths[widest] // 8))
+        for column in table.spare:
+            if self.colour and excess() > 0:
+                widths[column] = 0
+        texts = [n for n, kind in enumerate(table.align) if kind == "w" or (kind == "l" and self.colour)]
+        while excess() > 0 and texts and widths[widest := max(texts, key=widths.__getitem__)] > NARROWEST:
+            widths[widest] -= 1
 
     def _padded(self, text: str, tone: str, width: int, align: str) -> str:
         padding = " " * (width - _width(text))
