@@ -133,11 +133,9 @@ def init(gold: str | None, example: str | None, rules: str | None) -> None:
       evalregles init --example cv
     """
     written = evalregles.init(gold, example=example, rules=rules)
-    note(
-        "".join(f"Wrote {path}\n" for path in written)
-        + f"Next: evalregles --regles {written[0]}"
-        + " GOLD PREDICTIONS" * bool(gold)
-    )
+    for path in written:
+        note(f"Wrote {path}")
+    note(f"Next: evalregles --regles {written[0]}" + (f" {gold} PREDICTIONS" if gold else ""))
 
 
 @main.command()

@@ -163,6 +163,8 @@ class Verdict:
 
     def _weigh(self, place: Place, expected: Any, predicted: Any) -> tuple[float, bool]:
         """What pairing two forms would be worth, and whether the pair would be right."""
+        if type(expected) is dict is type(predicted) and not place.grades and _is_flat(expected):
+            return len(expected.items() & predicted.items()), expected == predicted
         memory, key = self._memory(), (id(expected), id(predicted))
         if key in memory:
             return memory[key]
@@ -186,6 +188,10 @@ class Verdict:
         self.missed += other.missed
         self.surplus += other.surplus
         self.credit += other.credit
+
+
+def _is_flat(form: dict[str, Any]) -> bool:
+    return CONTAINERS.isdisjoint(map(type, form.values()))
 
 
 def verdict_on(place: Place, wanted: Any, given: Any) -> Verdict:

@@ -97,10 +97,11 @@ class Join:
 
     def batches(self) -> Iterator[Batch]:
         """Their bounds depend on the inputs alone, never on the number of workers."""
-        gold, start = self.gold, 0
+        gold, start, limit = self.gold, 0, BATCH_BYTES * (1 + len(self.runs))
+        longest = max(gold.index.lengths) + sum(max(run.index.lengths) for run in self.runs)
         while start < len(gold.scored):
             records = gold.scored[start : start + BATCH_DOCUMENTS]
-            while len(records) > 1 and self._bytes(records) > BATCH_BYTES * (1 + len(self.runs)):
+            while len(records) > 1 and len(records) * longest > limit and self._bytes(records) > limit:
                 records = records[: len(records) // 2]
             runs = [run.index.extracts(gather(run.record_for, records)) for run in self.runs]
             unreadable = [

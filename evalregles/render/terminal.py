@@ -112,6 +112,7 @@ class Writer:
 
 def _bar(bar: Bar) -> str:
     start, end = int(bar.start * BAR_WIDTH + 0.5), int(bar.end * BAR_WIDTH + (0.5 if bar.start else 0))
+    start = min(start, end - 1) if bar.end > bar.start > 0 and end else start  # a small step still shows
     return "·" * start + "█" * (end - start) + "·" * (BAR_WIDTH - max(start, end))
 
 
