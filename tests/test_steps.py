@@ -78,6 +78,7 @@ EQUAL = [
     (DMY, "1er/10/2026 10h30min", "1 oct '26 10:30"),
     (date(order="DMY", languages=["de"]), "Mittwoch, den 14.10.2026", "2026-10-14"),
     (amount("en", "CAD"), "$5", "5 CAD"),
+    (amount("en", "USD"), "US$5", 5),
     (amount("fr", "EUR"), "+ 12,50 €", 12.5),
     (amount("fr", "EUR"), "- 0,00 €", 0),
     ("punctuation", "a, b", "a b"),

@@ -140,6 +140,7 @@ EXPECTED = predictions({"nom": "Léa", "total": 1234.5}, {"nom": "Noé", "total"
         "id;nom;total\nd1;Léa;1234.50\nd2;Noé;\n",
         'id,nom,total\nd1,Léa,"1,234.50"\nd2,Noé,\n',
         "id\tnom\ttotal\r\nd1\tLéa\t1234,5\r\nd2\tNoé\t\r\n",
+        "Batch,ID,42\nid,nom,total\nd1,Léa,1234.5\nd2,Noé,\n",
         "sep=;\nid;nom;total\nd1;Léa;1234,5\nd2;Noé;\n",
         'id, nom, total\nd1, "Léa", 1234.5\nd2, Noé, \n',
         "Orders, October;;\n\ntotal;ID ; nom\n1234,5;d1;Léa\n;d2;Noé\n;;\n;;\n",
@@ -166,6 +167,12 @@ def test_a_table_as_people_save_it(text, encoding):
 )
 def test_a_bad_gold_table(text, cause):
     assert cause in refusal(evalregles.evaluate, write("g.csv", text), EXPECTED)
+
+
+def test_a_predicted_table_cut_inside_quotes():
+    report = evalregles.evaluate(gold({"a": "x"}, {"a": "y, z"}), write("p.csv", 'id,a\nd1,x\nd2,"y, '))
+    assert (report.total.correct, report.documents.failed) == (1, 1)
+    assert "row 3" in report.warnings[0]
 
 
 def test_a_predicted_row_with_no_id_and_a_missing_column():

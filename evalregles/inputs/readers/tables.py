@@ -17,6 +17,7 @@ LONGEST_LINE = (
     limits.RECORD_BYTES * 5 // 4
 )  # a row just past the limit fails alone; a longer one stops the run
 TITLE_ROWS = 50  # how far down the header may be
+CUT_ROW = ("…",)  # stands for a last line that ends inside quotes
 
 Rows = Iterable[tuple[int, Sequence[Any]]]
 
@@ -51,16 +52,19 @@ def _fit(lines: list[str], delimiter: str, id_column: str | None) -> tuple[bool,
     return position is not None, len(header) or max(map(len, rows), default=0)
 
 
-def _numbered(rows: Iterator[list[str]], name: str, delimiter: str) -> Rows:
-    number = 0
+def _numbered(reader: Any, name: str, delimiter: str) -> Rows:
+    number = lines_read = 0
     try:
-        for number, row in enumerate(rows, 1):
+        for row in reader:
             # Tabs are seldom quoted, so such a cell is several rows between two stray quotes.
             if delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in row):
-                number -= 1
                 raise csv.Error("a cell holds tabs and line breaks")
+            number, lines_read = number + 1, reader.line_num
             yield number, row
     except csv.Error as error:
+        if "end of data" in str(error) and reader.line_num == lines_read + 1:
+            yield number + 1, CUT_ROW
+            return
         cause = limits.TOO_LONG if "limit" in str(error) else f"a quote is unclosed or misplaced ({error})"
         raise EvalreglesError(
             f"{name}, row {number + 1}: {cause}. The rows after it cannot be told apart."
@@ -71,6 +75,8 @@ def find_header(rows: Sequence[Sequence[Any]], id_column: str | None) -> int | N
     """The row that holds the id column. With no id, the first well-filled one with a row right under it."""
     wanted = (id_column or "id").casefold()
     holders = [n for n, row in enumerate(rows) if wanted in (_name(cell).casefold() for cell in row)]
+    # A title may mention an id too: "Batch, ID, 42".
+    holders.sort(key=lambda n: any(_name(cell).isdecimal() for cell in rows[n]))
     if not holders and id_column is None:
         widths = [sum(not _is_blank(cell) for cell in row) for row in rows]
         holders = [n for n, width in enumerate(widths) if 2 * width > max(widths)]
@@ -97,6 +103,9 @@ def records(numbered: Rows, source: Source) -> Iterator[Record]:
     body = _filled_rows(chain(head[(position or 0) + 1 :], rows), header, keeps_gaps=source.id_column is None)
     has_unnamed, short_rows = False, list[int]()
     for count, ((number, row), following) in enumerate(pairwise(chain(body, [(0, ())]))):
+        if row is CUT_ROW:
+            yield Record(f"row {number}", problem="a quote is unclosed: the file seems cut short")
+            continue
         record = Record(f"row {number}", {name: None if c == "" else c for name, c in zip(names, row)})
         has_unnamed = not _is_blank(record.data.pop("", None)) or has_unnamed
         if not all(map(_is_blank, row[len(names) :])):

@@ -31,7 +31,11 @@ def units(locale: str | None, currency: str | None, symbols: Sequence[str]) -> d
     # A sign that the locale gives to no currency, such as "$" in French, equals only itself.
     known = {sign: sign for sign in "$£¥€"}
     known |= {sign: code for code, sign in data.currency_symbols.items() if not sign.isalpha()}
-    known |= {str(code): str(code) for code in data.currencies} | {"euro": "EUR", "euros": "EUR"}
+    known |= {str(code): str(code) for code in data.currencies} | {
+        "euro": "EUR",
+        "euros": "EUR",
+        "US$": "USD",
+    }
     if currency is not None:
         # A Canadian writes "$" for CA$.
         own = data.currency_symbols.get(currency, currency)
