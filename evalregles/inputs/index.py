@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, compress
+from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
@@ -80,7 +81,7 @@ def gather(column: "array[int]", records: Sequence[int]) -> "array[int]":
     """What a column holds for these records. They often follow one another."""
     if records[0] >= 0 and list(records) == list(range(records[0], records[0] + len(records))):
         return column[records[0] : records[0] + len(records)]
-    return array(column.typecode, [column[record] for record in records])
+    return array(column.typecode, itemgetter(*records)(column) if len(records) > 1 else [column[records[0]]])
 
 
 class Index:

@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from evalregles.base.language import say
@@ -93,30 +93,31 @@ class Run:
     def read(self, gold: Gold, run: Map) -> None:
         self.record_for = record_for = array("q", [-1]) * len(gold.ids)
         positional = self.index.stores[0].layout.settings.get("join") == "position"
-        find, position, unknown = gold.record_of.get, 0, dict[str, None]()
+        positions, unknown = chain(gold.by_position, repeat(None)), dict[str, None]()
         for first, found in self.index.scans(run):
-            for record, name in enumerate(found.ids, first):
+            ids: list[Any] = found.ids
+            targets = list(map(gold.record_of.get, ids))
+            if positional:
+                named, targets = targets, [None if name == "" else next(positions) for name in ids]
+                self.left_out["misplaced"] += gold.has_ids * sum(
+                    a not in (None, b) for a, b in zip(named, targets)
+                )
+            for record, (name, target) in enumerate(zip(ids, targets), first):
                 if name == "":
                     self.left_out["id_pattern"] += 1
-                    continue
-                if positional:
-                    target = gold.by_position[position] if position < len(gold.by_position) else None
-                    position += 1
-                    self.left_out["misplaced"] += gold.has_ids and find(name or "", target) != target
-                else:
-                    target = find(name)  # type: ignore[arg-type]
-                if record - first in found.unreadable:
+                elif record - first in found.unreadable:
                     self._note_unreadable(record, target, found.unreadable[record - first])
                 elif target is None:
-                    unknown[name or ""] = None
+                    unknown[name] = None
                 elif record_for[target] < 0 or self.index.keeps_later(
                     gold.ids[target], record_for[target], record
                 ):
                     record_for[target] = record
         self.left_out["unknown"], self.unknown = len(unknown), list(islice(unknown, 5))
-        if positional and position != len(gold.by_position):
+        count = len(self.index.starts) - self.left_out["id_pattern"]
+        if positional and count != len(gold.by_position):
             raise EvalreglesError(
-                f"{self.name} has {position} records and the gold {len(gold.by_position)}: "
+                f"{self.name} has {count} records and the gold {len(gold.by_position)}: "
                 '`join = "position"` needs as many on each side.'
             )
         if not any(record_for[record] >= 0 for record in gold.scored):

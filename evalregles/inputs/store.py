@@ -7,7 +7,8 @@ one join and one scorer serve every format.
 import os
 from array import array
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from io import FileIO
+from itertools import islice, repeat
 from operator import add
 from pathlib import Path
 from typing import IO, Any
@@ -48,6 +49,8 @@ def read_stretches(file: IO[bytes], starts: Sequence[int], lengths: Sequence[int
     first, total = min(starts), sum(lengths)
     extent = max(map(add, starts, lengths)) - first
     if extent > 4 * total + BLOCK:
+        if isinstance(file, FileIO) and hasattr(os, "pread"):  # one system call a record instead of two
+            return list(map(os.pread, repeat(file.fileno()), lengths, starts))
         seek, read = file.seek, file.read
         return [read(length) for start, length in zip(starts, lengths) if seek(start) >= 0]
     file.seek(first)
