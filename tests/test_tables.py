@@ -381,3 +381,9 @@ def test_merged_cells_and_formulas():
     assert "formula in B2" in refusal(
         evalregles.evaluate, as_xlsx("g.xlsx", [["id", "a"], ["d1", "=1+1"]]), EXPECTED
     )
+
+
+@pytest.mark.parametrize(("cell", "cause"), [("46309", "serial numbers"), ("14/10/2026", 'order = "DMY"')])
+def test_a_date_that_a_spreadsheet_rewrote_is_named(cell, cause):
+    files = write("g.csv", f"id,day\nd1,{cell}"), write("p.jsonl", predictions({"day": "2026-10-14"}))
+    assert cause in cli(*files, "--format", "csv").stderr

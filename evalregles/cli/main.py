@@ -14,6 +14,8 @@ from evalregles.base.problems import EvalreglesError, closest
 from evalregles.cli.console import FAILED, ProgressBar, note, print_out, wants_colour
 from evalregles.cli.options import PATH, Commands, plain_format, report_options, rules_option
 
+NOTED_HINTS = 5
+
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(evalregles.__version__, message="evalregles %(version)s")
@@ -186,6 +188,8 @@ def _report(
     if format_name != "text":  # which has just shown them
         for warning in report.warnings:
             note(t("Warning: {message}", message=warning))
+        for hint in getattr(report, "hints", [])[:NOTED_HINTS]:
+            note(t.translate(hint.message))
     for failure in report.failures():
         note(t("Failed: {message}", message=failure))
     if not report.passed:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -79,6 +80,7 @@ DROPPED, ADDED = say("items dropped"), say("items added")
 ONE_CHARACTER = say("one character off")
 CUT, PADDED = say("part of the expected text"), say("the expected text, and more")
 WRONG_YEAR, OTHER_DATE = say("the right day of another year"), say("another date")
+SERIAL = say("a date as a spreadsheet's serial number")
 SWAPS = {
     (2, 1, 0): say("day and year swapped"),
     (0, 2, 1): say("day and month swapped"),
@@ -110,6 +112,8 @@ def _traits(case: Case, spot: Spot, expected: Any, predicted: Any) -> Iterator[t
     dates = _dates(str(expected), str(predicted)) or _dates(str(spot.expected), str(spot.predicted))
     if dates:
         yield *_date_trait(*dates), None
+    elif _is_serial_of(first, str(predicted)) or _is_serial_of(second, str(expected)):
+        yield "date_serial", SERIAL, None
     elif min(len(first), len(second)) < 3:
         return
     elif _one_character_apart(first, second):
@@ -130,6 +134,14 @@ def _dates(first: str, second: str) -> tuple[list[int], list[int]] | None:
     order = (1, 3, 4) if len(matches[0][1]) == 4 else (4, 3, 1)
     one, other = ([int(match[group]) % 100 for group in order] for match in matches if match)
     return (one, other) if one != other else None
+
+
+def _is_serial_of(number: str, day: str) -> bool:
+    """A spreadsheet counts days from the end of 1899, and saves that count when a cell loses its format."""
+    if not (len(number) == 5 and number.isdecimal() and THREE_PARTS.fullmatch(day)):
+        return False
+    meant = date(1899, 12, 30) + timedelta(int(number))
+    return day.startswith((meant.isoformat(), f"{meant.day:02}/{meant.month:02}/{meant.year}"))
 
 
 def _date_trait(one: list[int], other: list[int]) -> tuple[str, str]:

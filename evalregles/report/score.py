@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from evalregles.auditing.hints import Hint, find_hints
 from evalregles.base.language import say
+from evalregles.base.problems import some
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import examine, written_at
 from evalregles.inputs.join import Join
@@ -127,6 +128,13 @@ def build_report(
         if (case := case_of(ruleset, error))
     ]
     warnings = [*reading_warnings(join), *scoring_warnings(rules, tally)]
+    patterns = find_patterns(cases)
+    if serials := sorted({pattern.path for pattern in patterns if pattern.kind == "date_serial"}):
+        template = (
+            "In {names}, a spreadsheet has saved dates as serial numbers. "
+            "Format those cells as dates, and save again."
+        )
+        warnings.append(say(template, names=some(serials)))
     trust = confidence.summarise(scores.confidence) if task.confidence else None
     if trust and not trust.fields:
         warnings.append(say("No prediction has a confidence from 0 to 1 where `confidence` says."))
@@ -147,7 +155,7 @@ def build_report(
         repeats=_repeats(runs, tally) if count > 1 else None,
         bascet=bascet.summarise(scores.bascet) if task.bascet else None,
         confidence=trust,
-        patterns=find_patterns(cases),
+        patterns=patterns,
         hints=find_hints(ruleset, cases, scores.context),
         concentration=[
             Concentration(name, kind, n, size) for n, _, name, kind, size in tally.worst if n > count
