@@ -14,14 +14,20 @@ if TYPE_CHECKING:
     from evalregles.commands.init import init
     from evalregles.commands.lock import lock
     from evalregles.commands.plugins import plugins
+    from evalregles.report.audit import Audit
+    from evalregles.report.comparison import Comparison
+    from evalregles.report.score import Report
 
 __version__ = "0.1.0"
 __all__ = [
+    "Audit",
+    "Comparison",
     "EvalreglesError",
     "Normaliser",
     "Quantity",
     "Reader",
     "Record",
+    "Report",
     "Similarity",
     "Source",
     "audit",
@@ -40,4 +46,5 @@ if not TYPE_CHECKING:
         # Commands load on first use, so that importing a plugin stays cheap.
         if name not in __all__:
             raise AttributeError(f"module 'evalregles' has no attribute {name!r}")
-        return getattr(import_module(f"evalregles.commands.{name}"), name)
+        command = {"Audit": "audit", "Comparison": "compare", "Report": "evaluate"}.get(name, name)
+        return getattr(import_module(f"evalregles.commands.{command}"), name)

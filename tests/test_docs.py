@@ -60,3 +60,8 @@ def test_the_worked_example():
     assert (report.total.accuracy, counts(report.total), report.empty_baseline) == (3 / 6, (4, 6, 6), 2 / 6)
     assert report.total.score == pytest.approx(3.8 / 6)
     assert report.bascet.documents[1].mean.overall == pytest.approx(241.7, abs=0.05)
+
+
+def test_every_public_name_exists():
+    assert [name for name in evalregles.__all__ if not hasattr(evalregles, name)] == []
+    assert isinstance(score([{"a": 1}], [{"a": 1}]), evalregles.Report)
