@@ -48,6 +48,7 @@ def _samples(ruleset: Ruleset, evidence: Evidence | None) -> dict[Where, Sample]
     """The rules' own examples, then the gold's values. Without gold, each declared chain has an entry."""
     samples: dict[Where, Sample] = {}
     tally = evidence.tally if evidence else Tally()
+    gold_types = types_of(tally)
     for found in ruleset.rules.declarations:
         rule = ruleset.rules.declared(found)
         values = [
@@ -55,7 +56,7 @@ def _samples(ruleset: Ruleset, evidence: Evidence | None) -> dict[Where, Sample]
         ]
         is_leaf = not rule.fields if found.path else is_custom(ruleset.place(found.type))
         if not rule.ignore and (values or (evidence is None and is_leaf)):
-            types = [kind for kind in types_of(tally) if found.type in (None, kind)]
+            types = [kind for kind in gold_types if found.type in (None, kind)]
             for kind in [kind for kind in types if (kind, found.path, "gold") in tally.keys] or [found.type]:
                 add_samples(samples, kind, ruleset.place(kind, found.path), values)
     for where, sample in (evidence.samples if evidence else {}).items():

@@ -54,8 +54,9 @@ def check_against_gold(ruleset: Ruleset, evidence: Evidence) -> Iterator[Finding
         if is_custom(place := ruleset.place(*where)):
             yield from _collisions(place, where, sample)
             yield from _unread(place, where, sample)
+    types = types_of(evidence.tally)
     for found, message in unused_rules(ruleset.rules, evidence.tally):
-        is_error = not found.origin.extended and found.type in (None, *types_of(evidence.tally))
+        is_error = not found.origin.extended and found.type in (None, *types)
         yield finding("unused", (found.type, found.path), message, is_error=is_error)
     for kind, path, message in keys_that_compare_nothing(ruleset.rules, evidence.tally):
         yield finding("unused", (kind, path), message, is_error=True)

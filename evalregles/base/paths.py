@@ -31,9 +31,6 @@ def _toml_key(key: str) -> str:
 
 def short_names(paths: list[str]) -> dict[str, str]:
     """Each path without the folders that all of them share."""
-    shared = shared_start(min(paths), max(paths))
-    start = (
-        max(paths[0].rfind(separator, 0, min(shared, len(min(paths, key=len)) - 1)) for separator in "/\\")
-        + 1
-    )
+    shared = min(shared_start(min(paths), max(paths)), min(map(len, paths)) - 1)
+    start = max(paths[0].rfind(separator, 0, shared) for separator in "/\\") + 1
     return {path: path[start:] for path in paths}

@@ -10,7 +10,7 @@ from evalregles.base.problems import some
 from evalregles.inputs.layout import pick
 from evalregles.inputs.store import Store
 from evalregles.rules.model import Rules
-from evalregles.steps.letters import accents, case, unicode
+from evalregles.steps.letters import fold
 
 
 def settle_columns(gold: list[Store], predictions: list[Store], rules: Rules) -> None:
@@ -23,8 +23,9 @@ def settle_columns(gold: list[Store], predictions: list[Store], rules: Rules) ->
         )
         for store in gold:
             _match_header(store, written)
+        in_gold = declared.union(*map(_keys, gold))
         for store in predictions:
-            _match_header(store, declared.union(*map(_keys, gold)))
+            _match_header(store, in_gold)
     _leave_out_foreign_columns(gold, rules)
 
 
@@ -59,7 +60,7 @@ def _match_header(store: Store, fields: set[str]) -> None:
 def _by_spelling(names: Iterable[str]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for name in names:
-        groups.setdefault(re.sub(r"[ _-]", "", accents(case(unicode(name)))), []).append(name)
+        groups.setdefault(re.sub(r"[ _-]", "", fold(name)), []).append(name)
     return groups
 
 

@@ -16,7 +16,7 @@ from evalregles.inputs.headers import settle_columns
 from evalregles.inputs.index import Map, gather
 from evalregles.inputs.layout import ABSENT, ENVELOPE, pick
 from evalregles.inputs.opening import open_store
-from evalregles.inputs.paths import are_the_same_files, sources_of
+from evalregles.inputs.paths import STANDARD_INPUT_PATH, are_the_same_files, sources_of
 from evalregles.inputs.sides import Gold, Run
 from evalregles.inputs.store import Extract, Store
 from evalregles.inputs.values import is_json_text
@@ -42,7 +42,7 @@ class Join:
         self.paths: list[Path] = []
         gold_sources = sources_of(gold, self.paths)
         sources = [sources_of(system, self.paths) for system in systems]
-        if self.paths.count(Path("/dev/stdin")) > 1:
+        if self.paths.count(STANDARD_INPUT_PATH) > 1:
             raise EvalreglesError("Standard input can be read only once. Give a file for the other side.")
 
         def opened(source: Any, name: str, own: dict[str, Any], key: str) -> Store:

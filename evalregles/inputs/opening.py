@@ -8,6 +8,7 @@ from typing import Any
 
 from evalregles.base.problems import EvalreglesError, did_you_mean, some
 from evalregles.inputs.layout import Layout
+from evalregles.inputs.readers.memory import is_frame, read_memory
 from evalregles.inputs.source import STANDARD_INPUT, FileSource
 from evalregles.inputs.staging import Stage
 from evalregles.inputs.store import Store
@@ -26,8 +27,6 @@ def open_store(data: Any, name: str, settings: Mapping[str, Any], values_key: st
     )
     stage = Stage(name, settings, values_key, files)
     if not isinstance(data, str):
-        from evalregles.inputs.readers.memory import is_frame, read_memory
-
         return stage.store(read_memory(data, id_column), table=is_frame(data) or isinstance(data, Mapping))
     if data != STANDARD_INPUT and not os.path.exists(data):  # noqa: PTH110
         nearby = [file.name for file in Path(data).parent.glob("*")] if len(data) < 1000 else []

@@ -12,12 +12,14 @@ from evalregles.base.problems import EvalreglesError
 from evalregles.inputs.readers.memory import is_frame
 from evalregles.inputs.source import STANDARD_INPUT
 
+STANDARD_INPUT_PATH = Path("/dev/stdin")
+
 
 def sources_of(data: Any, named: list[Path]) -> list[Any]:
     """Paths, with globs expanded, or sets of records in memory. `named` gets each path and glob met."""
     if isinstance(data, str | os.PathLike):
         name = os.fspath(data)
-        named.append(Path("/dev/stdin" if name == STANDARD_INPUT else name))
+        named.append(STANDARD_INPUT_PATH if name == STANDARD_INPUT else Path(name))
         if os.path.exists(name) or not any(mark in name for mark in "*?["):  # noqa: PTH110
             return [name]
         if not (matches := sorted(glob.glob(name, recursive=True))):  # noqa: PTH207

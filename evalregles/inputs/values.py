@@ -8,10 +8,11 @@ from typing import Any
 from evalregles.base import jsonio, limits
 from evalregles.inputs.layout import Unreadable
 
+# The second is for JSON that holds a fence itself.
 FENCES = (
     r"(?si)```[ \t]*(?:json\w*)?(.*?)```",
     r"(?si)```[ \t]*(?:json\w*)?(.*)```",
-)  # the JSON may hold one
+)
 
 Values = dict[str, Any]
 

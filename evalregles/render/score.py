@@ -160,11 +160,14 @@ def _path_row(t: Language, path: PathFigures, field: str) -> Row:
     return Row([Cell(field_name(None, path.path.removeprefix(field)), "quiet"), "", "", "", "", "", *figures])
 
 
+def _compared_errors(report: Report) -> dict[tuple[str | None, str], int]:
+    """Each field's errors, less those of failed documents, which hold nothing to examine."""
+    return {(row.type, row.field): row.total - row.correct - row.errors["failed"] for row in report.fields}
+
+
 def _patterns(report: Report, t: Language, room: int) -> list[Block]:
     typed, rows = len(report.types) > 1, []
-    compared = {
-        (row.type, row.field): row.total - row.correct - row.errors["failed"] for row in report.fields
-    }
+    compared = _compared_errors(report)
     for pattern in report.patterns[: room // 2]:
         count, example = t.number(pattern.count), pattern.examples[0]
         if pattern.examined < compared.get((pattern.type, pattern.field), 0):
@@ -188,10 +191,10 @@ def _patterns(report: Report, t: Language, room: int) -> list[Block]:
 
 def _hints(report: Report, t: Language, room: int) -> list[Block]:
     blocks: list[Block] = []
-    errors = {(row.type, row.field): row.total - row.correct - row.errors["failed"] for row in report.fields}
+    compared = _compared_errors(report)
     for hint in report.hints[: room // 4]:
         message = t.translate(hint.message)
-        if hint.examined < errors.get((hint.type, hint.field), 0):
+        if hint.examined < compared.get((hint.type, hint.field), 0):
             message += " " + t("Only the first {n:error was|errors were} examined.", n=hint.examined)
         blocks += [Text(message), Code(hint.toml)]
     return blocks + more(t, len(report.hints) - room // 4)

@@ -7,19 +7,15 @@ from importlib import import_module
 from typing import Any
 
 from evalregles.steps.api import Normaliser, Similarity, hookimpl
-from evalregles.steps.letters import Table, accents, case, unicode
+from evalregles.steps.letters import Table, accents, case, fold, unicode
 from evalregles.steps.marks import numerals, punctuation, spaces
 
 WITHIN_TEXT = ("trim", "unicode", "case", "accents", "punctuation", "spaces", "numerals")
 IN_CONTEXT, IN_CONTEXT_BYTE = "\0", 0
 
 
-def _folded(text: str) -> str:
-    return accents(case(unicode(text)))
-
-
 def six_steps(value: str) -> str | int | float:
-    return numerals(spaces(punctuation(_folded(value))))
+    return numerals(spaces(punctuation(fold(value))))
 
 
 def text(value: str) -> str | int | float:
@@ -30,7 +26,7 @@ def text(value: str) -> str | int | float:
     folded = latin.decode() if IN_CONTEXT_BYTE not in latin else value.translate(_FOLDS)
     if (word := folded.replace(" ", "")).isalpha():
         return word
-    return _last_three_steps(_folded(value) if IN_CONTEXT in folded else folded)
+    return _last_three_steps(fold(value) if IN_CONTEXT in folded else folded)
 
 
 @lru_cache(maxsize=32)  # the prediction comes right after the expected value, and often folds alike
@@ -46,15 +42,14 @@ def _fold_alone(character: str) -> str:
         or (character.isprintable() and character.isascii())
         or character in "\xa0°«»’“”–—€£"
     )
-    return _folded(character) if is_plain and character < "\ud7a4" and not joins_neighbours else IN_CONTEXT
+    return fold(character) if is_plain and character < "\ud7a4" and not joins_neighbours else IN_CONTEXT
 
 
 _FOLDS = Table(_fold_alone)
+# "?" stands for any character beyond Latin-1.
 _LATIN_FOLDS = bytes(
-    ord(fold)
-    if len(fold) == 1 and fold.isascii() and fold != "?"
-    else IN_CONTEXT_BYTE  # "?" is beyond Latin-1
-    for fold in map(_fold_alone, map(chr, range(256)))
+    ord(folded) if len(folded) == 1 and folded.isascii() and folded != "?" else IN_CONTEXT_BYTE
+    for folded in map(_fold_alone, map(chr, range(256)))
 )
 
 
@@ -63,7 +58,7 @@ def trim(value: str) -> str:
 
 
 def word_order(value: str) -> str:
-    return " ".join(sorted(value.split(), key=lambda word: (punctuation(_folded(word)), word))) or value
+    return " ".join(sorted(value.split(), key=lambda word: (punctuation(fold(word)), word))) or value
 
 
 def replace(pattern: str, by: str) -> Callable[[str], str]:

@@ -93,3 +93,7 @@ def accents(text: str) -> str:
         return text
     bare = text.translate(_BARE)
     return bare if bare.isascii() else re.sub(_LOOSE_ACCENTS, "", bare)
+
+
+def fold(text: str) -> str:
+    return accents(case(unicode(text)))

@@ -13,9 +13,8 @@ from evalregles.base.problems import EvalreglesError, some
 from evalregles.steps.api import Record, Source
 
 DELIMITERS = ",;\t|"
-LONGEST_LINE = (
-    limits.RECORD_BYTES * 5 // 4
-)  # a row just past the limit fails alone; a longer one stops the run
+# A row just past the limit fails alone; a longer one stops the run.
+LONGEST_LINE = limits.RECORD_BYTES * 5 // 4
 TITLE_ROWS = 50  # how far down the header may be
 CUT_ROW = ("…",)  # stands for a last line that ends inside quotes
 

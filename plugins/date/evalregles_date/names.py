@@ -2,11 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from evalregles.steps.letters import accents, case, unicode
-
-
-def fold(text: str) -> str:
-    return accents(case(unicode(text)))
+from evalregles.steps.letters import fold
 
 
 def check_languages(languages: Sequence[str]) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from evalregles_date.names import Names, check_languages, fold
+from evalregles.steps.letters import fold
+from evalregles_date.names import Names, check_languages
 
 DEFAULT_LANGUAGES = ("fr", "en")
 TIME = re.compile(
