@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from evalregles.base.problems import EvalreglesError
-from evalregles.steps.api import Normaliser, Quantity, Reader, Record, Similarity, Source, hookimpl
+from evalregles.hooks.api import Normaliser, Quantity, Reader, Record, Similarity, Source, hookimpl
+from evalregles.steps.letters import fold
+from evalregles.steps.letters import unicode as plain_unicode
 
 if TYPE_CHECKING:
     from evalregles.commands.audit import audit
@@ -34,9 +36,11 @@ __all__ = [
     "compare",
     "evaluate",
     "explain",
+    "fold",
     "hookimpl",
     "init",
     "lock",
+    "plain_unicode",
     "plugins",
 ]
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from evalregles.steps.api import Normaliser
+from evalregles.hooks.api import Normaliser
 from evalregles.steps.chain import option_violations
-from evalregles.steps.values import settle
+from evalregles.steps.values import to_comparable
 
 AWKWARD = ["", " ", "-", "0", "é", "東京", "a\nb", "\0", "\ud800", "9" * 5000, 0, -1, 10**30, 0.5, True]
 
@@ -36,7 +36,7 @@ def _misbehaviour(normaliser: Normaliser, options: dict[str, Any]) -> list[str]:
             except Exception as error:
                 problems.append(f"{value!r:.40}: {type(error).__name__}: {error}")
                 result = None
-            found[repr(value)] = settle(value if result is None else result)
+            found[repr(value)] = to_comparable(value if result is None else result)
         return found
 
     values = [value for pair in (*normaliser.equal, *normaliser.different) for value in pair] + AWKWARD

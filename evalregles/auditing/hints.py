@@ -12,13 +12,13 @@ from evalregles.base.paths import inline_toml, key_path
 from evalregles.comparing.place import Place
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import is_right
+from evalregles.hooks.api import Normaliser
+from evalregles.hooks.registry import Installed, registry
 from evalregles.measures.patterns import EXAMPLES, Case, Example
 from evalregles.rules.model import FieldPath, table_path
 from evalregles.rules.policy import permits
-from evalregles.steps.api import Normaliser
 from evalregles.steps.builtin import WITHIN_TEXT
 from evalregles.steps.chain import BadOptions, Step, needs_options
-from evalregles.steps.registry import Installed, registry
 
 PROBED = 8
 LONGEST = 1000  # characters; a long text is not a matter of format

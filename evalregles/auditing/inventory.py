@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from evalregles.base.language import say
 from evalregles.base.paths import inline_toml
+from evalregles.hooks.registry import Installed, registry
 from evalregles.rules.model import FieldPath, Rule, Rules
 from evalregles.rules.signature import written
-from evalregles.steps.registry import Installed, registry
 
 MEANINGS = {
     "keys": say("Other keys are projected away"),

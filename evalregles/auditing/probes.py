@@ -9,9 +9,9 @@ from evalregles.base import jsonio
 from evalregles.base.problems import EvalreglesError
 from evalregles.comparing.place import Place
 from evalregles.comparing.verdict import is_right
+from evalregles.hooks.registry import registry
 from evalregles.rules.model import Rule
 from evalregles.steps.chain import Builder, Step
-from evalregles.steps.registry import registry
 
 # These accept different values by design: what passes only through them is no surprise.
 DELIBERATE = ("tolerance", "threshold", "unique", "nulls", "synonyms")

@@ -156,8 +156,8 @@ def lock(rules: str) -> None:
 @plain_format
 def plugins(format_name: str) -> None:
     """List the installed steps, similarities and readers."""
+    from evalregles.hooks.registry import registry
     from evalregles.render import tools
-    from evalregles.steps.registry import registry
 
     _show(evalregles.plugins(), tools.plugin_list, format_name)
     for warning in registry().warnings:

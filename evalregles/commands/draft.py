@@ -15,12 +15,12 @@ from evalregles.commands.setup import compile_rules
 from evalregles.comparing.columns import descend
 from evalregles.comparing.place import Place
 from evalregles.comparing.ruleset import Ruleset
+from evalregles.hooks.registry import registry
 from evalregles.inputs.guess import guess_layout
 from evalregles.rules.model import FieldPath, table_path
 from evalregles.scoring.session import Session
 from evalregles.scoring.verdicts import Judgement
 from evalregles.steps.chain import BadOptions
-from evalregles.steps.registry import registry
 
 SAMPLED = 2000
 PROBED = 100

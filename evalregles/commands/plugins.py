@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from evalregles.steps.api import Normaliser, Reader
+from evalregles.hooks.api import Normaliser, Reader
+from evalregles.hooks.registry import Installed, registry
 from evalregles.steps.chain import option_names
-from evalregles.steps.registry import Installed, registry
 
 
 class Plugin(Struct):

@@ -5,10 +5,10 @@ from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from functools import cached_property
 from typing import Any
 
+from evalregles.hooks.api import Similarity
+from evalregles.hooks.registry import Installed, registry
 from evalregles.rules.model import FieldPath, Rule
-from evalregles.steps.api import Similarity
 from evalregles.steps.chain import Builder
-from evalregles.steps.registry import Installed, registry
 from evalregles.steps.values import as_quantity
 
 EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)

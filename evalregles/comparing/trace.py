@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from evalregles.comparing.forms import form_of
 from evalregles.comparing.place import Place
-from evalregles.steps.values import settle
+from evalregles.steps.values import to_comparable
 
 
 class Stage(Struct):
@@ -26,7 +26,7 @@ def stages(place: Place, expected: Any, predicted: Any) -> list[Stage]:
         return [*found, Stage(chain or "[]", *(form_of(place, value) for value in (expected, predicted)))]
     traces = [[] if value is None else place.chain.trace(value) for value in values]
     for number, step in enumerate(place.chain.steps):
-        after = [settle(trace[number][1]) if trace else None for trace in traces]
+        after = [to_comparable(trace[number][1]) if trace else None for trace in traces]
         unread = [
             side for side, trace in zip(("expected", "predicted"), traces) if trace and trace[number][2]
         ]

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from evalregles.base.problems import EvalreglesError, did_you_mean, some
+from evalregles.hooks.api import Reader
+from evalregles.hooks.registry import Installed, registry
 from evalregles.inputs.layout import Layout
 from evalregles.inputs.readers.memory import is_frame, read_memory
 from evalregles.inputs.source import STANDARD_INPUT, FileSource
 from evalregles.inputs.staging import Stage
 from evalregles.inputs.store import Store
-from evalregles.steps.api import Reader
-from evalregles.steps.registry import Installed, registry
 
 UNSUPPORTED = (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".bz2", ".xz", ".zst", ".pdf")
 

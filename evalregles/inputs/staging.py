@@ -9,12 +9,12 @@ from msgspec import structs
 
 from evalregles.base import jsonio, limits
 from evalregles.base.language import say
+from evalregles.hooks.api import Record, Source
 from evalregles.inputs.cells import OTHER_MARK, DecimalMarks, container
 from evalregles.inputs.layout import ENVELOPE, PROBLEM, Layout, label
 from evalregles.inputs.source import scratch_file
 from evalregles.inputs.store import Store
 from evalregles.inputs.values import is_json_text
-from evalregles.steps.api import Record, Source
 
 VALUES_KEYS = ("attendu", "donnees")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalregles.base.problems import some
+from evalregles.hooks.registry import Installed, registry
 from evalregles.rules.model import FieldPath, Origin, Rules
 from evalregles.steps.chain import Step
-from evalregles.steps.registry import Installed, registry
 
 LENIENCIES = (
     "normalise",

@@ -7,11 +7,11 @@ from typing import Any
 
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.validation import packaged
+from evalregles.hooks.registry import registry
 from evalregles.rules.files import RulesSource, read_rule_files
 from evalregles.rules.model import Declaration, FieldPath, Origin, Rule, RuleFile, Rules
 from evalregles.rules.policy import breaches, merge_policies
 from evalregles.steps.chain import BadOptions, Builder, Step
-from evalregles.steps.registry import registry
 
 
 def load_rules(source: RulesSource) -> Rules:

@@ -11,9 +11,9 @@ from evalregles.base import jsonio
 from evalregles.base.paths import KeyPath, inline_toml, key_path
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.text import read_text
+from evalregles.hooks.registry import Installed, registry
 from evalregles.rules.files import UNNAMED
 from evalregles.rules.model import INHERITED, OWN, Rule, Rules
-from evalregles.steps.registry import Installed, registry
 
 # These say where the data is and how it is stored, not what is scored.
 STORAGE_KEYS = ("path", "format", "encoding", "delimiter", "parts")

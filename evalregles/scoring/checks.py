@@ -7,12 +7,12 @@ from msgspec import structs
 from evalregles.base.language import say
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, closest, some
+from evalregles.hooks.registry import registry
 from evalregles.inputs.join import Join
 from evalregles.inputs.sides import Run
 from evalregles.rules.model import Declaration, FieldPath, Rules
 from evalregles.rules.resolve import refuse
 from evalregles.scoring.tally import ALL_RUNS, Tally, Type
-from evalregles.steps.registry import registry
 
 
 def check(rules: Rules, systems: list[list[Run]], tallies: list[Tally]) -> None:

@@ -1,1 +1,1 @@
-"""The plugin API, the registry, the built-in steps, and chains of steps."""
+"""The built-in steps, and chains of steps."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
-from evalregles.steps.api import Normaliser, Similarity, hookimpl
+from evalregles.hooks.api import Normaliser, Similarity, hookimpl
 from evalregles.steps.letters import Table, accents, case, fold, unicode
 from evalregles.steps.marks import numerals, punctuation, spaces
 

@@ -8,9 +8,9 @@ from evalregles.base import jsonio
 from evalregles.base.paths import inline_toml
 from evalregles.base.problems import shorten
 from evalregles.base.validation import Schema, Violation
-from evalregles.steps.api import Normaliser, Similarity
-from evalregles.steps.registry import Installed
-from evalregles.steps.values import settle
+from evalregles.hooks.api import Normaliser, Similarity
+from evalregles.hooks.registry import Installed
+from evalregles.steps.values import to_comparable
 
 REMEMBERED_TEXTS = 20_000
 REMEMBERED_LENGTH = 100
@@ -85,7 +85,7 @@ class Chain(dict[str, Any]):
         for step in self.steps:
             if (result := step.read(value)) is not None:
                 value = result
-        return value if type(value) is str else settle(value)
+        return value if type(value) is str else to_comparable(value)
 
     def trace(self, value: Any) -> list[tuple[Step, Any, bool]]:
         """Each step, the value after it, and whether it took the value but could not read it."""

@@ -5,7 +5,7 @@ from enum import Enum
 from typing import Any
 
 from evalregles.base.jsonio import Opaque
-from evalregles.steps.api import Quantity
+from evalregles.hooks.api import Quantity
 
 
 class Truth(Enum):
@@ -40,7 +40,7 @@ class Reading(Opaque):
     __repr__ = __str__
 
 
-def settle(value: Any) -> Any:
+def to_comparable(value: Any) -> Any:
     kind = type(value)
     if kind is str or kind is int or kind is float:
         return value
@@ -56,7 +56,7 @@ def settle(value: Any) -> Any:
 
 
 def as_quantity(value: Any) -> Quantity | None:
-    """A settled value as an exact number with its unit, if it is one."""
+    """A comparable value as an exact number with its unit, if it is one."""
     if type(value) in (int, float):
         return Quantity(Decimal(repr(value)), "") if value == value else None
     inner = value.value if type(value) is Reading else None

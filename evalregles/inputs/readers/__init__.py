@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from evalregles.steps.api import Reader, hookimpl
+from evalregles.hooks.api import Reader, hookimpl
 
 
 def _on_demand(module: str, function: str) -> Callable[[Any], Any]:

@@ -11,9 +11,9 @@ from evalregles.base import jsonio, limits
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, some
 from evalregles.base.text import encoding_of
+from evalregles.hooks.api import Record
 from evalregles.inputs.source import BLOCK, FileSource
 from evalregles.inputs.values import decoded
-from evalregles.steps.api import Record
 
 # An array of records, or an object spread over several lines.
 NOT_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*(\{|\]|null|$)|\{[ \t]*\r?\n)")

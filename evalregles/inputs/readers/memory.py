@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from evalregles.base.problems import EvalreglesError, some
-from evalregles.steps.api import Record
+from evalregles.hooks.api import Record
 
 
 def is_frame(data: object) -> bool:

@@ -12,8 +12,8 @@ from python_calamine import CalamineWorkbook
 from evalregles.base import limits
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, did_you_mean, some
+from evalregles.hooks.api import Record, Source
 from evalregles.inputs.readers.tables import TITLE_ROWS, find_header, records
-from evalregles.steps.api import Record, Source
 
 EXACT_INTEGERS = 2**53
 UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')

@@ -10,7 +10,7 @@ from typing import Any
 from evalregles.base import limits
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, some
-from evalregles.steps.api import Record, Source
+from evalregles.hooks.api import Record, Source
 
 DELIMITERS = ",;\t|"
 # A row just past the limit fails alone; a longer one stops the run.

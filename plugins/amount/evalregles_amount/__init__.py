@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from evalregles import Normaliser, Quantity, hookimpl
-from evalregles.steps.letters import unicode
+from evalregles import Normaliser, Quantity, hookimpl, plain_unicode
 from evalregles_number import load_locale, locales_reading, text_reader
 
 # A sign, a currency, a sign, the number, a sign, a currency, a sign: the reader checks which are there.
@@ -40,7 +39,7 @@ def units(locale: str | None, currency: str | None, symbols: Sequence[str]) -> d
         # A Canadian writes "$" for CA$.
         own = data.currency_symbols.get(currency, currency)
         known |= dict.fromkeys([own, *(sign for sign in "$£¥" if sign in own), *symbols], currency)
-    return {unicode(written).casefold(): code for written, code in known.items()}
+    return {plain_unicode(written).casefold(): code for written, code in known.items()}
 
 
 def build(
@@ -51,7 +50,7 @@ def build(
     def read(value: Any) -> Quantity | Decimal | None:
         if not isinstance(value, str):
             return Quantity(Decimal(repr(value)), currency) if currency else Decimal(repr(value))
-        text = unicode(value).strip()
+        text = plain_unicode(value).strip()
         text, bracketed = re.subn(r"^([^\d()]*)\(([^()]*)\)([^\d()]*)$", r"\1\2\3", text[:101])
         match = parts.fullmatch(text) if len(value) <= 100 else None
         if match is None:
@@ -76,11 +75,11 @@ def optional(
     """The declared currency, which a bare number is in."""
     own = [written for written, code in units(locale, currency, symbols).items() if code == currency]
     pattern = re.compile("|".join(map(re.escape, sorted(own, key=len, reverse=True))))
-    return lambda text: pattern.sub("", unicode(text).casefold())
+    return lambda text: pattern.sub("", plain_unicode(text).casefold())
 
 
 def suggest(values: Sequence[Any]) -> list[dict[str, str]]:
-    texts = [unicode(value).strip() for value in values if isinstance(value, str) and len(value) <= 100]
+    texts = [plain_unicode(value).strip() for value in values if isinstance(value, str) and len(value) <= 100]
     signs = {"€": "EUR", "£": "GBP", "$": "", "EUR": "EUR", "USD": "USD", "GBP": "GBP", "CHF": "CHF"}
     marked = any(sign in text for text in texts for sign in signs)
     matches = [match for text in texts if (match := re.fullmatch(PARTS, text))] if marked else []

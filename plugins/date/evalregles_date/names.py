@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from evalregles.steps.letters import fold
+from evalregles import fold
 
 
 def check_languages(languages: Sequence[str]) -> None:

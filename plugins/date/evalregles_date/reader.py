@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from evalregles.steps.letters import fold
+from evalregles import fold
 from evalregles_date.names import Names, check_languages
 
 DEFAULT_LANGUAGES = ("fr", "en")

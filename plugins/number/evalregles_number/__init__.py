@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
-from evalregles import Normaliser, hookimpl
-from evalregles.steps.letters import unicode
+from evalregles import Normaliser, hookimpl, plain_unicode
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -30,12 +29,12 @@ def load_locale(name: str) -> "Locale":
 
 
 def text_reader(locale: str | None) -> Callable[[str], Decimal | None]:
-    """Reads a text that has been through `unicode`."""
+    """Reads a text that has been through `plain_unicode`."""
     point, group, pattern = ".", "", PLAIN
     if locale is not None:
         data = load_locale(locale)
         symbols = data.number_symbols["latn"]
-        point, group = symbols["decimal"], unicode(symbols["group"])
+        point, group = symbols["decimal"], plain_unicode(symbols["group"])
         last, others = data.decimal_formats[None].grouping
         marks = f"[{re.escape(group)}]"
         grouped = rf"[1-9][0-9]{{0,{others - 1}}}(?:{marks}[0-9]{{{others}}})*{marks}[0-9]{{{last}}}"
@@ -49,7 +48,9 @@ def text_reader(locale: str | None) -> Callable[[str], Decimal | None]:
 
 def build(locale: str | None = None) -> Callable[[Any], Decimal | None]:
     read = text_reader(locale)
-    return lambda value: read(unicode(value).strip()) if isinstance(value, str) else Decimal(repr(value))
+    return lambda value: (
+        read(plain_unicode(value).strip()) if isinstance(value, str) else Decimal(repr(value))
+    )
 
 
 def locales_reading(texts: Sequence[str]) -> list[dict[str, str]]:
@@ -62,7 +63,7 @@ def locales_reading(texts: Sequence[str]) -> list[dict[str, str]]:
 
 
 def suggest(values: Sequence[Any]) -> list[dict[str, str]]:
-    texts = [unicode(value).strip() for value in values if isinstance(value, str)]
+    texts = [plain_unicode(value).strip() for value in values if isinstance(value, str)]
     numbers = [text for text in texts if re.fullmatch(r"-?\d[\d., ]{0,30}", text)]
     if 2 * (len(numbers) + len(values) - len(texts)) <= len(values):
         return []

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from evalregles import Normaliser, hookimpl
-from evalregles.steps.letters import unicode
+from evalregles import Normaliser, hookimpl, plain_unicode
 
 INTERNATIONAL = r"\+|0011|00|011|010|810"
 EXTENSION = r"(?:ext(?:ension)?|poste|x|#)"
@@ -31,7 +30,7 @@ def build(region: str | None = None) -> Callable[[str], Phone | None]:
     written = re.compile(WRITTEN)
 
     def read(text: str) -> Phone | None:
-        match = written.fullmatch(unicode(text).strip())
+        match = written.fullmatch(plain_unicode(text).strip())
         if match is None:
             return None
         digits = re.sub(r"[^\d+]", "", match[1])
@@ -63,7 +62,9 @@ def optional(region: str | None = None) -> Callable[[str], str]:
     prefixes = re.compile(rf"^(({INTERNATIONAL})(?={country}))?({country})?({trunk})*")
 
     def strip(text: str) -> str:
-        digits = re.sub(r"\(0\)|(?<=\d )0 |[ ()./-]", "", re.sub(f"(?i){EXTENSION}", "x", unicode(text)))
+        digits = re.sub(
+            r"\(0\)|(?<=\d )0 |[ ()./-]", "", re.sub(f"(?i){EXTENSION}", "x", plain_unicode(text))
+        )
         return prefixes.sub("", digits)
 
     return strip
@@ -71,7 +72,7 @@ def optional(region: str | None = None) -> Callable[[str], str]:
 
 def suggest(values: Sequence[Any]) -> list[dict[str, str]]:
     """The region comes from the numbers that name their country. With none, it is not guessed."""
-    texts = [unicode(value).strip() for value in values if isinstance(value, str)]
+    texts = [plain_unicode(value).strip() for value in values if isinstance(value, str)]
     international = [text for text in texts if re.fullmatch(r"(\+|00)[1-9][\d ().-]{9,22}", text)]
     national = [text for text in texts if re.fullmatch(NATIONAL, text)]
     if 2 * (len(international) + len(national)) <= len(values):

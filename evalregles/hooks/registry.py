@@ -10,7 +10,7 @@ import pluggy
 
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, did_you_mean, some
-from evalregles.steps.api import Hooks, Normaliser, Reader, Similarity
+from evalregles.hooks.api import Hooks, Normaliser, Reader, Similarity
 
 T = TypeVar("T", Normaliser, Similarity, Reader)
 

@@ -1,0 +1,1 @@
+"""What plugins provide, and the registry of those that are installed."""
