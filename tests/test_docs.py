@@ -6,8 +6,8 @@ import tomllib
 import pytest
 
 import evalregles
+from evalregles.hooks.registry import registry
 from evalregles.rules.resolve import load_rules
-from evalregles.steps.registry import registry
 from evalregles.testing import check_normaliser
 from support import EXAMPLES, ROOT, cli, counts, equal, score, write
 

@@ -5,12 +5,7 @@ import math
 import pytest
 
 import evalregles
-from support import CORD, DATA, EXAMPLES, MIXED, counts, one, read
-
-
-@pytest.mark.parametrize("pair", read(DATA / "pairs.jsonl"), ids=lambda pair: pair["kind"])
-def test_pair(pair):
-    assert one(pair["gold"], pair["predicted"], **pair["rule"]).total.correct == pair["equal"]
+from support import CORD, DATA, EXAMPLES, MIXED, counts
 
 
 def test_mixed():

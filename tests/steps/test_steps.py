@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import evalregles
-from evalregles.steps.registry import registry
+from evalregles.hooks.registry import registry
 from evalregles.testing import check_normaliser
 from support import DMY, cli, equal, one, predictions, process, refusal, write
 
