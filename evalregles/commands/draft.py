@@ -16,7 +16,7 @@ from evalregles.comparing.columns import descend
 from evalregles.comparing.place import Place
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.hooks.registry import registry
-from evalregles.inputs.guess import guess_layout
+from evalregles.inputs.inference.keys import guess_layout
 from evalregles.rules.model import FieldPath, table_path
 from evalregles.scoring.session import Session
 from evalregles.scoring.verdicts import Judgement

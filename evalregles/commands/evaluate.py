@@ -35,7 +35,9 @@ def evaluate(
         join = session.open(
             required_data(ruleset, "gold", gold), [required_data(ruleset, "predictions", predictions)]
         )
-        task = Score([run.name for run in join.runs], bascet, "confidence" in ruleset.rules.predictions)
+        task = Score(
+            [run.name for run in join.runs], bascet, ruleset.rules.predictions.confidence is not None
+        )
         for part, lines, groups in session.results(task):
             scores.merge(part)
             log.add(lines, groups)

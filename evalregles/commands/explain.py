@@ -14,7 +14,7 @@ from evalregles.comparing.forms import forms_of
 from evalregles.comparing.trace import Stage, stages
 from evalregles.comparing.verdict import verdict_on, written_at
 from evalregles.comparing.worth import TooManyItems
-from evalregles.inputs.values import is_too_deep
+from evalregles.inputs.finding.values import is_too_deep
 from evalregles.rules.files import RulesSource
 from evalregles.rules.model import INHERITED, FieldPath, Rule, Rules
 from evalregles.rules.signature import written

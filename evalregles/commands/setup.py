@@ -25,7 +25,7 @@ def compile_rules(rules: RulesSource, locked: bool = False, examples: bool = Tru
 
 def data_of(ruleset: Ruleset, side: str, given: Data | None) -> Any:
     """An argument overrides the path in the rules."""
-    return getattr(ruleset.rules, side).get("path") if given is None else given
+    return getattr(ruleset.rules, side).path if given is None else given
 
 
 def required_data(ruleset: Ruleset, side: str, given: Data | None) -> Any:

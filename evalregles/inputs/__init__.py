@@ -1,1 +1,1 @@
-"""From files and records to batches of documents, joined by id."""
+"""From files and records to batches of documents: `reading`, `finding`, then `joining`."""

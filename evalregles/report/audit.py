@@ -10,7 +10,7 @@ from evalregles.auditing.inventory import Entry, inventory
 from evalregles.auditing.ledger import Ledger, ledger
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.hooks.registry import registry
-from evalregles.inputs.join import Join
+from evalregles.inputs.joining.join import Join
 from evalregles.report.figures import Documents, documents
 from evalregles.report.result import FORMAT, Context, Result
 from evalregles.rules.signature import resolved_document, signature

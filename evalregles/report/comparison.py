@@ -9,8 +9,8 @@ from msgspec import Struct
 from evalregles.base.language import say
 from evalregles.base.paths import short_names
 from evalregles.comparing.ruleset import Ruleset
-from evalregles.inputs.join import Join
-from evalregles.inputs.sides import Run
+from evalregles.inputs.joining.join import Join
+from evalregles.inputs.joining.sides import Run
 from evalregles.measures.intervals import Interval
 from evalregles.measures.significance import bootstrap, holm, sign_flip
 from evalregles.report.figures import Documents, FieldFigures, Figures, Summary, documents

@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from evalregles.inputs.join import Join
-from evalregles.inputs.sides import Run
+from evalregles.inputs.joining.join import Join
+from evalregles.inputs.joining.sides import Run
 from evalregles.measures.intervals import Interval, clustered_interval, wilson
 from evalregles.report.result import Counts
 from evalregles.rules.model import FieldPath, Rules

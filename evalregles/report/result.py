@@ -92,7 +92,7 @@ class Result(Struct, kw_only=True):
 
     def _protect_inputs(self, path: Path) -> None:
         rules, target = self.context.ruleset.rules, path.resolve()
-        named = [side.get("path", []) for side in (rules.gold, rules.predictions)]
+        named = [side.path or [] for side in (rules.gold, rules.predictions)]
         named += [[file.name, *file.schemas] for file in rules.files]
         declared = [Path(name) for names in named for name in ([names] if isinstance(names, str) else names)]
         for other in [*self.context.inputs, *declared]:

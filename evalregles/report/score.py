@@ -11,7 +11,7 @@ from evalregles.base.language import say
 from evalregles.base.problems import some
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import examine, written_at
-from evalregles.inputs.join import Join
+from evalregles.inputs.joining.join import Join
 from evalregles.measures import bascet, confidence
 from evalregles.measures.bascet import Bascet, Five
 from evalregles.measures.confidence import Confidence

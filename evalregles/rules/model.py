@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from evalregles.base.paths import KeyPath, key_path
+from evalregles.rules.inputs import InputSettings
 from evalregles.steps.chain import Builder, Step
 
 INHERITED = ("normalise", "mode", "extra", "nulls", "tolerance", "similarity", "threshold")
@@ -98,8 +99,8 @@ class Rules(Struct, frozen=True):
     """The file given comes last, after those it extends."""
     document: Rule
     types: dict[str, Rule]
-    gold: dict[str, Any]
-    predictions: dict[str, Any]
+    gold: InputSettings
+    predictions: InputSettings
     policy: dict[str, Any]
     declarations: list[Declaration]
     builder: Builder

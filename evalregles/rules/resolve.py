@@ -9,6 +9,7 @@ from evalregles.base.problems import EvalreglesError
 from evalregles.base.validation import packaged
 from evalregles.hooks.registry import registry
 from evalregles.rules.files import RulesSource, read_rule_files
+from evalregles.rules.inputs import InputSettings
 from evalregles.rules.model import Declaration, FieldPath, Origin, Rule, RuleFile, Rules
 from evalregles.rules.policy import breaches, merge_policies
 from evalregles.steps.chain import BadOptions, Builder, Step
@@ -139,14 +140,14 @@ class _Resolver:
         fields = {name: self._rule(rule, found, depth + 1, chains) for name, found in inner.items()}
         return rule.changed((), fields=fields)
 
-    def _side(self, side: str) -> dict[str, Any]:
+    def _side(self, side: str) -> InputSettings:
         settings: dict[str, Any] = {}
         for table, origin in self.tables:
             own = table.get(side, {})
             settings |= own
             for key, problem in _reading_problems(own):
                 self._report(origin.at(side, key), problem)
-        return settings
+        return InputSettings.of(settings)
 
 
 def _reading_problems(settings: dict[str, Any]) -> Iterator[tuple[str, str]]:

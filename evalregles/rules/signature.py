@@ -26,8 +26,8 @@ def resolved_document(rules: Rules) -> dict[str, Any]:
         rule.similarity: registry().similarities[rule.similarity] for rule in rules.all() if rule.similarity
     }
     parts = {
-        "gold": _side(rules, rules.gold),
-        "predictions": _side(rules, rules.predictions),
+        "gold": _side(rules, rules.gold.written),
+        "predictions": _side(rules, rules.predictions.written),
         "policy": {k: sorted(v) if isinstance(v, list) else v for k, v in sorted(rules.policy.items())},
         "document": _table(rules.document, None),
         "types": {name: _table(rule, None) for name, rule in sorted(rules.types.items())},

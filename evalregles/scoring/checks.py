@@ -8,8 +8,8 @@ from evalregles.base.language import say
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, closest, some
 from evalregles.hooks.registry import registry
-from evalregles.inputs.join import Join
-from evalregles.inputs.sides import Run
+from evalregles.inputs.joining.join import Join
+from evalregles.inputs.joining.sides import Run
 from evalregles.rules.model import Declaration, FieldPath, Rules
 from evalregles.rules.resolve import refuse
 from evalregles.scoring.tally import ALL_RUNS, Tally, Type
@@ -30,9 +30,9 @@ def check(rules: Rules, systems: list[list[Run]], tallies: list[Tally]) -> None:
 
 def _check_values(runs: list[Run], tally: Tally) -> None:
     for number, run in enumerate(runs):
-        layout = run.index.stores[0].layout
+        layout = run.index.inputs[0].layout
         where = key_path(layout.written(layout.values))
-        if not tally.found[number, "anything"]:
+        if not tally.found[number, "located"]:
             record = run.index.record(max(run.record_for))[1]
             raise EvalreglesError(
                 f"{run.name}: no prediction has its values at `{where}`. One record's keys are "
@@ -141,13 +141,13 @@ def reading_warnings(join: Join) -> Iterator[str]:
 
 
 def scoring_warnings(rules: Rules, tally: Tally) -> Iterator[str]:
-    only = rules.gold.get("only")
+    only = rules.gold.only
     for found, message in unused_rules(rules, tally):
         # A shared file serves other data too, and `only` leaves types out on purpose.
         if not found.origin.extended and not (only and found.type and found.type not in only):
             yield message
     for settings in (rules.gold, rules.predictions):
-        by_type = settings.get("schema")
+        by_type = settings.schema
         if (
             isinstance(by_type, dict)
             and (strangers := sorted(by_type.keys() - {*types_of(tally)}))

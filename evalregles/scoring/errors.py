@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from evalregles.base import jsonio
 from evalregles.comparing.forms import CONTAINERS
-from evalregles.inputs.records import Answers
+from evalregles.inputs.joining.batches import PredictionBatch
 from evalregles.scoring.verdicts import Judgement, Kind, Miss
 
 SAMPLE_PER_FIELD = 500
@@ -65,7 +65,7 @@ def encode_errors(runs: list[Judgement], names: list[str]) -> tuple[list[bytes],
 
 
 class _OtherFields:
-    def __init__(self, answers: Answers) -> None:
+    def __init__(self, answers: PredictionBatch) -> None:
         self.answers = answers
         self._holders: dict[int, dict[Any, str]] = {}
 

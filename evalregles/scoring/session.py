@@ -6,8 +6,8 @@ from typing import Any
 
 from evalregles.base.problems import EvalreglesError
 from evalregles.comparing.ruleset import Ruleset
-from evalregles.inputs.join import Join
-from evalregles.inputs.records import BadGold
+from evalregles.inputs.joining.batches import BadGold
+from evalregles.inputs.joining.join import Join
 from evalregles.scoring.workers import Task, start_workers
 
 Progress = Callable[[int, int], None]

@@ -18,7 +18,7 @@ from evalregles.comparing.place import Place, same_as_written
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import Verdict, verdict_on
 from evalregles.comparing.worth import TooManyItems
-from evalregles.inputs.records import Answers, BadGold, Documents, Failure, take
+from evalregles.inputs.joining.batches import BadGold, Failure, GoldBatch, PredictionBatch, take
 
 FAILED = object()
 
@@ -52,7 +52,7 @@ class Miss(Struct, gc=False):
 
 
 class Judgement:
-    def __init__(self, ruleset: Ruleset, gold: Documents, answers: Answers) -> None:
+    def __init__(self, ruleset: Ruleset, gold: GoldBatch, answers: PredictionBatch) -> None:
         self.ruleset, self.gold, self.answers = ruleset, gold, answers
         self.groups = _rows_by_type(gold.types)
         # A prediction past a limit fails its document, which changes fields already judged.
@@ -136,7 +136,7 @@ class Judgement:
                 verdict = verdict_on(place, wanted, given)
             except TooManyItems as overflow:
                 if overflow.in_gold:
-                    raise BadGold(rows[at], str(overflow)) from overflow
+                    raise BadGold(self.gold.first + rows[at], str(overflow)) from overflow
                 self._overflows[rows[at]] = str(overflow)
                 continue
             matched += verdict.matched

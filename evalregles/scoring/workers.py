@@ -14,9 +14,9 @@ from msgspec import Struct
 
 from evalregles.base.problems import EvalreglesError
 from evalregles.comparing.ruleset import Ruleset
-from evalregles.inputs.index import Map
-from evalregles.inputs.join import Batch
-from evalregles.inputs.records import BadGold, RecordReader
+from evalregles.inputs.joining.batches import BatchReader
+from evalregles.inputs.joining.index import Map
+from evalregles.inputs.joining.join import Batch
 from evalregles.rules.model import RuleFile
 from evalregles.rules.resolve import resolve
 from evalregles.rules.signature import signature
@@ -30,16 +30,15 @@ Task = Callable[[list[Judgement], int], Any]
 
 class Worker:
     def __init__(self, ruleset: Ruleset) -> None:
-        self.ruleset, self.reader = ruleset, RecordReader(ruleset.rules)
+        self.ruleset, self.reader = ruleset, BatchReader(ruleset.rules)
 
     def run(self, task: Task, batch: Batch) -> Any:
-        try:
-            gold = self.reader.documents(batch)
-            answers = [self.reader.answers(batch, run, gold) for run in range(len(batch.runs))]
-            runs = [Judgement(self.ruleset, gold, own) for own in answers or [self.reader.echo(gold)]]
-            return task(runs, batch.first)
-        except BadGold as bad:
-            raise BadGold(batch.first + bad.args[0], bad.args[1]) from None
+        gold = self.reader.gold(batch)
+        answers = [self.reader.predictions(batch, run, gold) for run in range(len(batch.runs))]
+        runs = [
+            Judgement(self.ruleset, gold, own) for own in answers or [self.reader.gold_as_prediction(gold)]
+        ]
+        return task(runs, batch.first)
 
 
 class Job(Struct, frozen=True):

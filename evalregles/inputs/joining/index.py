@@ -1,10 +1,10 @@
-"""The first pass over a side's stores: where each record is, and its id."""
+"""The first pass over a side's inputs: where each record is, and its id."""
 
 import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate, compress
-from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
@@ -12,8 +12,9 @@ from msgspec import Struct
 from evalregles.base import jsonio, limits
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, some
-from evalregles.inputs.layout import ABSENT, Layout, Unreadable, decode_lines, label, pick
-from evalregles.inputs.store import Extract, Store
+from evalregles.inputs.finding.layout import ABSENT, Input, Layout, pick
+from evalregles.inputs.reading.lines import Unreadable, decode_lines, label
+from evalregles.inputs.reading.store import ByteRanges
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
@@ -30,8 +31,8 @@ class Scan(Struct):
     unreadable: dict[int, str]
 
 
-def scan(span: Extract) -> Scan:
-    layout, lines = span.layout, span.read()[0].split(b"\n")
+def scan(layout: Layout, span: ByteRanges) -> Scan:
+    lines = span.read()[0].split(b"\n")
     if not lines[-1]:
         lines.pop()
     line_count, lengths = len(lines), list(map(len, lines))
@@ -41,16 +42,16 @@ def scan(span: Extract) -> Scan:
         filled = [bool(line.strip(b" \t\r\x1a\xef\xbb\xbf")) for line in lines]
         lines, numbers = list(compress(lines, filled)), list(compress(numbers, filled))
         starts, lengths = list(compress(starts, filled)), list(compress(lengths, filled))
-    wants_types = "only" in layout.settings
+    wants_types = bool(layout.settings.only)
     too_long = bool(lengths) and lengths[-1] > limits.RECORD_BYTES  # only the last line of a span can be
     records = decode_lines(lines[: len(lines) - too_long], [layout.id, layout.type if wants_types else None])
     records += [Unreadable(limits.TOO_LONG)] * too_long
-    ids, unreadable = layout.clean_ids(pick(records, layout.id)), {}
+    ids, unreadable = list(map(layout.clean_id, pick(records, layout.id))), {}
     for index in [index for index, found in enumerate(ids) if found is None] if None in ids else ():
         if isinstance(record := records[index], Unreadable):
             unreadable[index] = record.cause
             ids[index] = layout.clean_id(record.id or _salvaged_id(lines[index], layout))
-        elif layout.settings.get("join") != "position":
+        elif layout.settings.join == "id":
             unreadable[index] = _why_no_id(lines[index], layout)
     types = list(map(label, pick(records, layout.type))) if wants_types else None
     return Scan(ids, types, array("q", starts), array("i", lengths), numbers, line_count, unreadable)
@@ -77,68 +78,67 @@ def _why_no_id(line: bytes, layout: Layout) -> str:
     return f"the record has no id at `{where}`; its keys are {some(record)}"
 
 
-def gather(column: "array[int]", records: Sequence[int]) -> "array[int]":
-    """What a column holds for these records. They often follow one another."""
-    if records[0] >= 0 and list(records) == list(range(records[0], records[0] + len(records))):
-        return column[records[0] : records[0] + len(records)]
-    return array(column.typecode, itemgetter(*records)(column) if len(records) > 1 else [column[records[0]]])
+class BatchPart(Struct):
+    """The records that one input holds for one batch."""
+
+    positions: Sequence[int]
+    """Of their documents, in the batch."""
+    layout: Layout
+    ranges: ByteRanges
 
 
 class Index:
-    """Records are numbered across the stores, in order."""
+    """Records are numbered across the inputs, in order."""
 
-    def __init__(self, stores: list[Store]) -> None:
-        self.stores = stores
-        self.store_of, self.starts, self.lengths, self.lines = array("i"), array("q"), array("i"), array("q")
+    def __init__(self, inputs: list[Input]) -> None:
+        self.inputs, self.settings = inputs, inputs[0].layout.settings
+        self.input_of, self.starts, self.lengths, self.lines = array("i"), array("q"), array("i"), array("q")
 
     def scans(self, run: Map) -> Iterator[tuple[int, Scan]]:
         """Each scan, with the number of its first record."""
-        for number, store in enumerate(self.stores):
+        for number, source in enumerate(self.inputs):
             first_line = 0
-            for found in run(scan, store.spans()):
+            for scanned in run(partial(scan, source.layout), source.store.spans()):
                 first = len(self.starts)
-                self.store_of += array("i", [number]) * len(found.ids)
-                self.starts += found.starts
-                self.lengths += found.lengths
-                self.lines += array("q", [first_line + line for line in found.lines])
-                first_line += found.line_count
-                yield first, found
+                self.input_of += array("i", [number]) * len(scanned.ids)
+                self.starts += scanned.starts
+                self.lengths += scanned.lengths
+                self.lines += array("q", [first_line + line for line in scanned.lines])
+                first_line += scanned.line_count
+                yield first, scanned
 
     def where(self, record: int) -> str:
-        return self.stores[self.store_of[record]].where(self.lines[record])
+        return self.inputs[self.input_of[record]].store.where(self.lines[record])
 
-    def extracts(self, records: Sequence[int]) -> list[tuple[Sequence[int], Extract]]:
-        """For each store, the positions in `records` that it holds, and their lines. -1 is no record."""
-        groups: dict[int, Any] = {0: range(len(records))}
-        if len(self.stores) > 1 or -1 in records:
-            groups = {}
-            for position, record in enumerate(records):
-                if record >= 0:
-                    groups.setdefault(self.store_of[record], []).append(position)
-        extracts = []
-        for number, positions in groups.items():
-            own = records if isinstance(positions, range) else [records[position] for position in positions]
-            starts, lengths = gather(self.starts, own), gather(self.lengths, own)
-            extracts.append((positions, self.stores[number].extract(starts, lengths)))
-        return extracts
+    def parts(self, records: Sequence[int]) -> list[BatchPart]:
+        """-1 stands for no record."""
+        positions_by_input: dict[int, list[int]] = {}
+        for position, record in enumerate(records):
+            if record >= 0:
+                positions_by_input.setdefault(self.input_of[record], []).append(position)
+        parts = []
+        for number, positions in positions_by_input.items():
+            held, source = [records[position] for position in positions], self.inputs[number]
+            starts, lengths = ([column[record] for record in held] for column in (self.starts, self.lengths))
+            parts.append(BatchPart(positions, source.layout, source.store.ranges(starts, lengths)))
+        return parts
 
     def record(self, number: int) -> tuple[Layout, Any]:
-        [(_, extract)] = self.extracts([number])
-        return extract.layout, decode_lines(extract.read(), [()])[0]
+        [part] = self.parts([number])
+        return part.layout, decode_lines(part.ranges.read(), [()])[0]
 
     def keeps_later(self, name: str, earlier: int, later: int) -> bool:
-        """Settle one id met twice."""
-        policy = self.stores[0].layout.settings.get("duplicates", "error")
-        if policy == "error" and self._content(earlier) != self._content(later):
+        """Which record stands for an id that is met twice."""
+        if self.settings.duplicates == "error" and self._content(earlier) != self._content(later):
             raise EvalreglesError(
                 f'The id "{name}" has two different contents: {self.where(earlier)} and {self.where(later)}. '
                 'Remove one, or set `duplicates` to "first" or "last".'
             )
-        return bool(policy == "last")
+        return self.settings.duplicates == "last"
 
     def _content(self, number: int) -> str:
         layout, record = self.record(number)
-        kind, values = (pick([record], path)[0] for path in (layout.type, layout.values))
+        document_type, values = (pick([record], path)[0] for path in (layout.type, layout.values))
         if type(values) is dict:
             values = {key: value for key, value in values.items() if (*layout.values, key) != layout.id}
-        return jsonio.canonical([label(kind), values])
+        return jsonio.canonical([label(document_type), values])

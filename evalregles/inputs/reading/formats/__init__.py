@@ -13,7 +13,7 @@ def _on_demand(module: str, function: str) -> Callable[[Any], Any]:
 
 @hookimpl
 def evalregles_readers() -> list[Reader]:
-    json, delimited = _on_demand("documents", "read_json"), _on_demand("tables", "read_csv")
+    json, delimited = _on_demand("json_files", "read_json"), _on_demand("tables", "read_csv")
     sheet = _on_demand("sheets", "read_sheet")
     return [
         Reader("jsonl", "JSON Lines", json, [".jsonl", ".ndjson"]),

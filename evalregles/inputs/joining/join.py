@@ -12,14 +12,15 @@ from msgspec import Struct
 from evalregles.base.language import say
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, some
-from evalregles.inputs.headers import settle_columns
-from evalregles.inputs.index import Map, gather
-from evalregles.inputs.layout import ABSENT, ENVELOPE, pick
-from evalregles.inputs.opening import open_store
-from evalregles.inputs.paths import STANDARD_INPUT_PATH, are_the_same_files, sources_of
-from evalregles.inputs.sides import Gold, Run
-from evalregles.inputs.store import Extract, Store
-from evalregles.inputs.values import is_json_text
+from evalregles.inputs.finding.layout import ABSENT, GOLD_KEY, PREDICTION_KEY, Input, pick
+from evalregles.inputs.inference.columns import match_columns
+from evalregles.inputs.inference.records import open_input
+from evalregles.inputs.inference.self_check import is_self_check
+from evalregles.inputs.joining.index import BatchPart, Map
+from evalregles.inputs.joining.sides import Gold, Run
+from evalregles.inputs.reading.lines import ENVELOPE
+from evalregles.inputs.reading.sources import STANDARD_INPUT_PATH, are_the_same_files, sources_of
+from evalregles.rules.inputs import InputSettings
 from evalregles.rules.model import Rules
 
 BATCH_DOCUMENTS = 400
@@ -29,10 +30,12 @@ TOTAL = r"(?i)(grand )?(totals?|totaux|sum|somme)( g[ée]n[ée]ral)?\s*:?"
 
 class Batch(Struct):
     first: int
+    """The position of its first document among those that are scored."""
     ids: list[str]
-    gold: list[tuple[Sequence[int], Extract]]
-    runs: list[list[tuple[Sequence[int], Extract]]]
+    gold: list[BatchPart]
+    runs: list[list[BatchPart]]
     unreadable: list[dict[int, str]]
+    """For each run, why some documents' predictions could not be read."""
 
 
 class Join:
@@ -45,14 +48,18 @@ class Join:
         if self.paths.count(STANDARD_INPUT_PATH) > 1:
             raise EvalreglesError("Standard input can be read only once. Give a file for the other side.")
 
-        def opened(source: Any, name: str, own: dict[str, Any], key: str) -> Store:
-            return open_store(source, source if isinstance(source, str) else name, own, key, files)
+        def opened(source: Any, name: str, settings: InputSettings, values_key: str) -> Input:
+            return open_input(
+                source, source if isinstance(source, str) else name, settings, values_key, files
+            )
 
         # How records meet, and whether `type` is a field, hold for both sides.
-        gold_settings = rules.gold | {"join": rules.predictions.get("join", "id")}
-        settings = ({"type": False} if rules.gold.get("type") is False else {}) | rules.predictions
-        self.gold = Gold([opened(source, "gold", gold_settings, "attendu") for source in gold_sources], rules)
-        if are_the_same_files(gold_sources, list(chain(*sources))) and self._is_self_check(rules):
+        gold_settings, settings = rules.gold.changed(join=rules.predictions.join), rules.predictions
+        if rules.gold.type is False and settings.type is None:
+            settings = settings.changed(type=False)
+        gold_inputs = [opened(source, "gold", gold_settings, GOLD_KEY) for source in gold_sources]
+        self.gold = Gold(gold_inputs, rules)
+        if are_the_same_files(gold_sources, list(chain(*sources))) and is_self_check(gold_inputs[0], rules):
             settings = gold_settings
             self.gold.warnings.append(
                 say("The predictions are the gold itself, so this scores no extractor.")
@@ -60,25 +67,16 @@ class Join:
         self.systems: list[list[Run]] = []
         for system in sources:
             names = [f"run {n}" for n in range(1, len(system) + 1)] if len(system) > 1 else ["predictions"]
-            stores = [opened(source, name, settings, "donnees") for source, name in zip(system, names)]
-            groups = [stores] if settings.get("parts") else [[store] for store in stores]
-            self.systems.append([Run(" + ".join(store.name for store in group), group) for group in groups])
+            inputs = [opened(source, name, settings, PREDICTION_KEY) for source, name in zip(system, names)]
+            groups = [inputs] if settings.parts else [[part] for part in inputs]
+            self.systems.append(
+                [Run(" + ".join(part.store.name for part in group), group) for group in groups]
+            )
         self.runs = list(chain.from_iterable(self.systems))
-        self.stores = self.gold.index.stores + [store for run in self.runs for store in run.index.stores]
+        predictions = [part for run in self.runs for part in run.index.inputs]
+        self.stores = [part.store for part in gold_inputs + predictions]
         self.size = sum(store.size for store in self.stores)
-        settle_columns(self.gold.index.stores, self.stores[len(gold_sources) :], rules)
-
-    def _is_self_check(self, rules: Rules) -> bool:
-        """Whether the gold, given twice, is meant against itself: it holds nothing like a prediction."""
-        if "values" not in rules.gold or rules.predictions.keys() & {"path", "id", "values"}:
-            return False
-        store = self.gold.index.stores[0]
-        values = store.layout.values
-        for record in store.first_records():
-            others = (own for key, own in record.items() if values and key != values[0])
-            if any(type(own) is dict or is_json_text(own) for own in others):
-                return False
-        return True
+        match_columns(gold_inputs, predictions, rules)
 
     def read(self, run: Map) -> None:
         self.gold.read(run)
@@ -103,26 +101,26 @@ class Join:
             records = gold.scored[start : start + BATCH_DOCUMENTS]
             while len(records) > 1 and len(records) * longest > limit and self._bytes(records) > limit:
                 records = records[: len(records) // 2]
-            runs = [run.index.extracts(gather(run.record_for, records)) for run in self.runs]
+            runs = [run.index.parts([run.record_for[record] for record in records]) for run in self.runs]
             unreadable = [
                 {row: run.unreadable[n] for row, n in enumerate(records) if n in run.unreadable}
                 if run.unreadable
                 else {}
                 for run in self.runs
             ]
-            yield Batch(start, [gold.ids[n] for n in records], gold.index.extracts(records), runs, unreadable)
+            yield Batch(start, [gold.ids[n] for n in records], gold.index.parts(records), runs, unreadable)
             start += len(records)
 
     def _bytes(self, records: Sequence[int]) -> int:
-        predicted = (sum(gather(run.index.lengths, gather(run.record_for, records))) for run in self.runs)
-        return sum(gather(self.gold.index.lengths, records)) + sum(predicted)
+        predicted = (run.index.lengths[run.record_for[record]] for run in self.runs for record in records)
+        return sum(self.gold.index.lengths[record] for record in records) + sum(predicted)
 
     def _check_last_row(self) -> None:
         last = self.gold.scored[-1]
         is_unanswered = self.runs and all(run.record_for[last] < 0 for run in self.runs)
         if (
             is_unanswered
-            and self.gold.index.stores[-1].layout.cell_mark
+            and self.gold.index.inputs[-1].layout.cell_mark
             and re.fullmatch(TOTAL, self.gold.ids[last])
         ):
             raise EvalreglesError(
@@ -136,7 +134,7 @@ class Join:
         if pick([record], layout.values)[0] is ABSENT and isinstance(record, dict):
             record = record.get(ENVELOPE, record) if layout.enveloped else record
             fix = "Set `values` in [gold]: `values = []` when the record is its own values."
-            if "donnees" in record:
+            if PREDICTION_KEY in record:
                 fix = (
                     'That is a prediction: the gold, which has "attendu", comes first. '
                     "Are the two files swapped?"

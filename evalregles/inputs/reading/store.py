@@ -7,6 +7,7 @@ one join and one scorer serve every format.
 import os
 from array import array
 from collections.abc import Iterator, Sequence
+from enum import Enum
 from io import FileIO
 from itertools import islice, repeat
 from operator import add
@@ -17,18 +18,25 @@ from msgspec import Struct
 
 from evalregles.base import limits
 from evalregles.base.problems import EvalreglesError
-from evalregles.inputs.layout import Layout, decode_lines
-from evalregles.inputs.source import BLOCK
+from evalregles.inputs.reading.file import BLOCK
+from evalregles.inputs.reading.lines import decode_lines
 
 SPAN = 2**20
 
 
-class Extract(Struct):
+class RecordKind(Enum):
+    RECORD = "holds its values under a key"
+    FILE = "a file of a folder"
+    ROW_OF_CELLS = "a row whose texts have no type"
+    TYPED_ROW = "a row of a columnar file"
+    FRAME_ROW = "a row of a data frame"
+
+
+class ByteRanges(Struct):
     """Some stretches of a store. They travel as offsets when the receiver can open the file itself."""
 
     name: str
     path: str | None
-    layout: Layout
     starts: Sequence[int]
     lengths: Sequence[int]
     loaded: list[bytes] | None = None
@@ -63,28 +71,30 @@ class Store:
         self,
         name: str,
         file: IO[bytes],
-        layout: Layout,
+        kind: RecordKind,
+        warnings: list[str],
         path: str | None = None,
         labels: list[str] | None = None,
     ) -> None:
-        self.name, self.file, self.layout, self.path, self.labels = name, file, layout, path, labels
+        self.name, self.file, self.kind, self.warnings = name, file, kind, warnings
+        self.path = path  # set when other processes can open the file
+        self.labels = labels  # where each line came from, when that is not its number
         self.size = file.seek(0, os.SEEK_END)
-        self.warnings: list[str] = []
-        self.filled: dict[str | None, set[str]] = {}  # in a table, the columns that each type fills
+        self.decimal: str | None = None  # the usual decimal mark of untyped cells
 
     def where(self, line: int) -> str:
         return f"{self.name}, {self.labels[line] if self.labels else f'line {line + 1}'}"
 
-    def extract(self, starts: Sequence[int], lengths: Sequence[int]) -> Extract:
+    def ranges(self, starts: Sequence[int], lengths: Sequence[int]) -> ByteRanges:
         loaded = None if self.path else read_stretches(self.file, starts, lengths)
-        return Extract(self.name, self.path, self.layout, starts, lengths, loaded)
+        return ByteRanges(self.name, self.path, starts, lengths, loaded)
 
     def first_records(self, spans: int = 1) -> list[dict[str, Any]]:
         """Those of the first megabytes that are objects."""
         lines = [line for span in islice(self.spans(), spans) for line in span.read()[0].splitlines()]
         return [record for record in decode_lines(lines, [()]) if type(record) is dict]
 
-    def spans(self) -> Iterator[Extract]:
+    def spans(self) -> Iterator[ByteRanges]:
         """The whole store, cut at line ends. Of a line past the limit, only enough to tell is read."""
         start = 0
         while start < self.size:
@@ -92,7 +102,7 @@ class Store:
             while (piece := self.file.readline(BLOCK)) and not piece.endswith(b"\n"):
                 pass
             end = min(self.file.tell(), self.size)
-            yield self.extract(
+            yield self.ranges(
                 array("q", [start]), array("q", [min(end - start, SPAN + limits.RECORD_BYTES + 2)])
             )
             start = end

@@ -10,7 +10,8 @@ from typing import Any
 from evalregles.base import limits
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, some
-from evalregles.hooks.api import Record, Source
+from evalregles.hooks.api import Record
+from evalregles.inputs.reading.file import FileSource
 
 DELIMITERS = ",;\t|"
 # A row just past the limit fails alone; a longer one stops the run.
@@ -21,14 +22,14 @@ CUT_ROW = ("…",)  # stands for a last line that ends inside quotes
 Rows = Iterable[tuple[int, Sequence[Any]]]
 
 
-def read_csv(source: Source) -> Iterator[Record]:
+def read_csv(source: FileSource) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     lines = _lines(source)
     head = list(islice(lines, TITLE_ROWS))
     announced = re.fullmatch(r'"?sep=(.)"?\n', head[0]) if head else None
     if announced:
         head[0] = "\n"
-    delimiter = source.settings.get("delimiter") or (announced[1] if announced else None)
+    delimiter = source.options.delimiter or (announced[1] if announced else None)
     delimiter = delimiter or max(DELIMITERS, key=lambda mark: _fit(head, mark, source.id_column))
     source.decimal = "," if delimiter == ";" else "."
     header = _header(list(csv.reader(head, delimiter=delimiter)), source.id_column)[1]
@@ -37,7 +38,7 @@ def read_csv(source: Source) -> Iterator[Record]:
     return records(_numbered(rows, source.name, delimiter), source)
 
 
-def _lines(source: Source) -> Iterator[str]:
+def _lines(source: FileSource) -> Iterator[str]:
     text = source.text()
     while line := text.readline(LONGEST_LINE):
         if len(line) == LONGEST_LINE:
@@ -88,7 +89,7 @@ def _header(rows: Sequence[Sequence[Any]], id_column: str | None) -> tuple[int |
     return position, () if position is None else rows[position]
 
 
-def records(numbered: Rows, source: Source) -> Iterator[Record]:
+def records(numbered: Rows, source: FileSource) -> Iterator[Record]:
     rows = iter(numbered)
     head = list(islice(rows, TITLE_ROWS))
     cells = [row for _, row in head]
@@ -137,11 +138,10 @@ def _filled_rows(rows: Rows, header: Sequence[Any], keeps_gaps: bool) -> Rows:
             gaps.append((number, row))
 
 
-def _column_names(header: Sequence[Any], source: Source) -> list[str]:
+def _column_names(header: Sequence[Any], source: FileSource) -> list[str]:
     names = list(map(_name, header))
-    type_column = source.settings.get("type", "type")
-    for wanted in (source.id_column or "id", type_column):
-        if isinstance(wanted, str) and wanted not in names:
+    for wanted in (source.id_column or "id", source.options.type_column):
+        if wanted and wanted not in names:
             names = [wanted if name.casefold() == wanted.casefold() else name for name in names]
     seen: set[str] = set()
     for name in filter(None, names):

@@ -8,17 +8,17 @@ from typing import Any
 
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, did_you_mean, some
-from evalregles.inputs.index import Index, Map
-from evalregles.inputs.layout import label
-from evalregles.inputs.store import Store
+from evalregles.inputs.finding.layout import Input
+from evalregles.inputs.joining.index import Index, Map
+from evalregles.inputs.reading.lines import label
 from evalregles.rules.model import Rules
 
 LISTED_PROBLEMS = 20
 
 
 class Gold:
-    def __init__(self, stores: list[Store], rules: Rules) -> None:
-        self.index, self.settings = Index(stores), rules.gold
+    def __init__(self, inputs: list[Input], rules: Rules) -> None:
+        self.index, self.settings = Index(inputs), rules.gold
         self.ids: list[str] = []  # of every record
         self.record_of: dict[str, int] = {}
         self.has_ids = True
@@ -28,14 +28,14 @@ class Gold:
         self.warnings: list[str] = []
 
     def read(self, run: Map) -> None:
-        only, types_seen, other_types = self.settings.get("only"), set[str | None](), set[int]()
-        record_of, positional = self.record_of, self.index.stores[0].layout.settings.get("join") == "position"
-        for first, found in self.index.scans(run):
-            for record, cause in found.unreadable.items():
-                if found.ids[record] != "":
+        only, types_seen, other_types = self.settings.only, set[str | None](), set[int]()
+        record_of, positional = self.record_of, self.index.settings.join == "position"
+        for first, scanned in self.index.scans(run):
+            for record, cause in scanned.unreadable.items():
+                if scanned.ids[record] != "":
                     fix = "Mend this gold record, or set `format` or `id` in [gold]."
                     raise EvalreglesError(f"{self.index.where(first + record)}: {cause}. {fix}")
-            ids: list[Any] = found.ids
+            ids: list[Any] = scanned.ids
             self.has_ids = self.has_ids and None not in ids
             if positional:
                 ids = [str(first + n) if name is None else name for n, name in enumerate(ids, 1)]
@@ -46,14 +46,14 @@ class Gold:
                 elif (earlier := record_of.setdefault(name, record)) != record:
                     record_of[name] = record if self.index.keeps_later(name, earlier, record) else earlier
             if only:
-                types_seen.update(found.types or ())
-                other_types.update(n for n, kind in enumerate(found.types or (), first) if kind not in only)
+                types_seen.update(scanned.types or ())
+                other_types.update(n for n, name in enumerate(scanned.types or (), first) if name not in only)
         if positional:
             self.by_position = [record_of[name] for name in self.ids if name]
         self._select(other_types, types_seen)
 
     def _select(self, other_types: set[int], types_seen: set[str | None]) -> None:
-        names = [label(name) or "" for name in self.settings.get("exclude", ())]
+        names = [label(name) or "" for name in self.settings.exclude]
         excluded = {self.record_of[name] for name in names if name in self.record_of}
         self.scored = array(
             "q", (n for n in self.record_of.values() if n not in excluded and n not in other_types)
@@ -63,7 +63,7 @@ class Gold:
         if strangers := [name for name in names if name not in self.record_of]:
             self.warnings.append(say("`exclude` names ids that the gold lacks: {ids}.", ids=some(strangers)))
         known = sorted(filter(None, types_seen))
-        absent = [kind for kind in self.settings.get("only", ()) if kind not in types_seen]
+        absent = [name for name in self.settings.only if name not in types_seen]
         if absent:
             self.warnings.append(say("`only` names types that the gold lacks: {types}.", types=some(absent)))
         if not self.scored:
@@ -76,14 +76,14 @@ class Gold:
                 why = f"all its {len(self.ids)} records are left out by `id_pattern`, `exclude` or `only`."
             else:
                 why = "it holds no record."
-            raise EvalreglesError(f"{self.index.stores[0].name}: no gold document: {why}")
+            raise EvalreglesError(f"{self.index.inputs[0].store.name}: no gold document: {why}")
 
 
 class Run:
     """One prediction for each gold record, or -1."""
 
-    def __init__(self, name: str, stores: list[Store]) -> None:
-        self.name, self.index = name, Index(stores)
+    def __init__(self, name: str, inputs: list[Input]) -> None:
+        self.name, self.index = name, Index(inputs)
         self.record_for = array("q")
         self.unreadable: dict[int, str] = {}  # by gold record
         self.problems: list[tuple[str, str]] = []
@@ -92,10 +92,10 @@ class Run:
 
     def read(self, gold: Gold, run: Map) -> None:
         self.record_for = record_for = array("q", [-1]) * len(gold.ids)
-        positional = self.index.stores[0].layout.settings.get("join") == "position"
+        positional = self.index.settings.join == "position"
         positions, unknown = chain(gold.by_position, repeat(None)), dict[str, None]()
-        for first, found in self.index.scans(run):
-            ids: list[Any] = found.ids
+        for first, scanned in self.index.scans(run):
+            ids: list[Any] = scanned.ids
             targets = list(map(gold.record_of.get, ids))
             if positional:
                 named, targets = targets, [None if name == "" else next(positions) for name in ids]
@@ -105,8 +105,8 @@ class Run:
             for record, (name, target) in enumerate(zip(ids, targets), first):
                 if name == "":
                     self.left_out["id_pattern"] += 1
-                elif record - first in found.unreadable:
-                    self._note_unreadable(record, target, found.unreadable[record - first])
+                elif record - first in scanned.unreadable:
+                    self._note_unreadable(record, target, scanned.unreadable[record - first])
                 elif target is None:
                     unknown[name] = None
                 elif record_for[target] < 0 or self.index.keeps_later(

@@ -1,7 +1,7 @@
 """A table cell has no type: it is read as the type of the value that it faces."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -16,22 +16,7 @@ LONGEST_NUMBER = 400
 LONGEST_LITERAL = 100_000
 
 
-class DecimalMarks:
-    """The marks that a file's cells can only mean as decimal: `12,5`, but not `1,250`."""
-
-    def __init__(self) -> None:
-        self.seen: set[str] = set()
-        self._telling = re.compile(
-            r"-?(?:0|[1-9][\d \xa0\u202f]*)([.,])(?:\d\d?|\d{4,})|-?0([.,])\d+"
-        ).fullmatch
-
-    def watch(self, cells: Iterable[Any]) -> None:
-        for cell in cells:
-            if type(cell) is str and (match := self._telling(cell)):
-                self.seen.add(match[1] or match[2])
-
-
-def face(
+def type_cells(
     expected: dict[str, Any], predicted: dict[str, Any], marks: tuple[str | None, str | None], rule: Rule
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Both records with their cells typed. A side whose mark is None has types of its own."""

@@ -12,14 +12,15 @@ from python_calamine import CalamineWorkbook
 from evalregles.base import limits
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, did_you_mean, some
-from evalregles.hooks.api import Record, Source
-from evalregles.inputs.readers.tables import TITLE_ROWS, find_header, records
+from evalregles.hooks.api import Record
+from evalregles.inputs.reading.file import FileSource
+from evalregles.inputs.reading.formats.tables import TITLE_ROWS, find_header, records
 
 EXACT_INTEGERS = 2**53
 UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
-def read_sheet(source: Source) -> Iterator[Record]:
+def read_sheet(source: FileSource) -> Iterator[Record]:
     with zipfile.ZipFile(source.binary()) as archive:
         _check_size(archive, source.name)
         workbook = CalamineWorkbook.from_filelike(source.binary())
@@ -45,8 +46,8 @@ def _unmerged(sheet: Any, rows: Iterable[list[Any]]) -> Iterator[list[Any]]:
         yield row
 
 
-def _chosen_sheet(workbook: CalamineWorkbook, source: Source) -> Any:
-    names, wanted = workbook.sheet_names, source.settings.get("sheet")
+def _chosen_sheet(workbook: CalamineWorkbook, source: FileSource) -> Any:
+    names, wanted = workbook.sheet_names, source.options.sheet
     load = partial(workbook.get_sheet_by_name, load_merged_cells=True)
     if wanted is not None:
         name = names[wanted - 1] if isinstance(wanted, int) and wanted <= len(names) else str(wanted)

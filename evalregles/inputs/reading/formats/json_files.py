@@ -2,18 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from evalregles.base import jsonio, limits
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, some
 from evalregles.base.text import encoding_of
 from evalregles.hooks.api import Record
-from evalregles.inputs.source import BLOCK, FileSource
-from evalregles.inputs.values import decoded
+from evalregles.inputs.reading.answers import decoded
+from evalregles.inputs.reading.file import BLOCK, FileSource
+from evalregles.rules.inputs import InputSettings
 
 # An array of records, or an object spread over several lines.
 NOT_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*(\{|\]|null|$)|\{[ \t]*\r?\n)")
@@ -33,15 +34,17 @@ def read_json(source: FileSource) -> Iterable[Record] | IO[bytes]:
         return file
     records = _records_in(source.text().read(), source.name)
     first = list(islice(records, 2))
-    if len(first) == 1 and _is_values_by_id(first[0].data, source.settings):
+    if len(first) == 1 and _is_values_by_id(first[0].data, source.options):
         return (Record(f'key "{key}"', values, id=key) for key, values in first[0].data.items())
     return chain(first, records)
 
 
-def _is_values_by_id(data: Any, settings: Mapping[str, Any]) -> bool:
-    if type(data) is not dict or data.keys() & RECORD_KEYS or "id" in settings or settings.get("values"):
+def _is_values_by_id(data: object, settings: InputSettings) -> bool:
+    if type(data) is not dict or data.keys() & RECORD_KEYS or settings.id or settings.values:
         return False
-    return dict in map(type, data.values()) and all(own is None or type(own) is dict for own in data.values())
+    return dict in map(type, data.values()) and all(
+        values is None or type(values) is dict for values in data.values()
+    )
 
 
 def _records_in(text: str, name: str) -> Iterator[Record]:
@@ -79,9 +82,9 @@ def _end_of_record(text: str, start: int) -> int:
     return len(text)
 
 
-def read_folder(folder: Path, settings: Mapping[str, Any], warnings: list[str]) -> Iterator[Record]:
+def read_folder(folder: Path, settings: InputSettings, warnings: list[str]) -> Iterator[Record]:
     """One record a file, whose stem is the id. With `decode`, a file may be a model's raw answer."""
-    is_raw = bool(settings.get("decode")) and not settings.get("values")
+    is_raw = settings.decode and not settings.values
     suffixes = (".json", ".txt", ".md") if is_raw else (".json",)
     others = []
     for name in sorted(os.listdir(folder), key=_natural):  # noqa: PTH208 - a Path for each of 100,000 names is slow
@@ -89,7 +92,7 @@ def read_folder(folder: Path, settings: Mapping[str, Any], warnings: list[str]) 
             continue
         stem, dot, suffix = name.rpartition(".")
         if (dot + suffix).lower() in suffixes:
-            yield _file_record(folder / name, stem, settings.get("encoding"), is_raw)
+            yield _file_record(folder / name, stem, settings.encoding, is_raw)
         else:
             others.append(name)
     if others:

@@ -7,31 +7,35 @@ from evalregles.base import limits
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.validation import Schema, packaged
-from evalregles.inputs.cells import as_schema_wants, container, number
-from evalregles.inputs.layout import ABSENT, Unreadable, decode_lines, label, pick
-from evalregles.inputs.store import Extract
-from evalregles.inputs.values import Values, decoded, first_answers, is_json_text, is_too_deep
+from evalregles.inputs.finding.cells import as_schema_wants, container, number
+from evalregles.inputs.finding.layout import ABSENT, Layout, pick
+from evalregles.inputs.finding.values import Values, first_answers, is_too_deep
+from evalregles.inputs.reading.answers import decoded, is_json_text
+from evalregles.inputs.reading.lines import Unreadable, decode_lines, label
+from evalregles.inputs.reading.store import ByteRanges
 
 NOT_OPENINGS = bytes(set(range(256)) - set(b"[{\n"))
 
 
-class Page:
+class DecodedRecords:
     """Each method leaves the first problem of a record in `problems`, and `{}` for its values."""
 
-    def __init__(self, extract: Extract, ids: list[str]) -> None:
-        layout, lines = extract.layout, extract.read()
+    def __init__(self, layout: Layout, ranges: ByteRanges, ids: list[str]) -> None:
+        lines = ranges.read()
         self.layout, self.problems = layout, dict[int, str]()
         self.records = decode_lines(lines, [layout.id, layout.type, layout.values, layout.confidence])
-        self._check_unchanged(extract, lines, ids)
+        self._check_unchanged(ranges, lines, ids)
         self.values = pick(self.records, layout.values)
-        self.located = sum(own is not ABSENT for own in self.values)
+        self.located = sum(values is not ABSENT for values in self.values)
         if columns := layout.columns:
             self.values = [
-                {columns.get(key, key): cell for key, cell in own.items()} if type(own) is dict else own
-                for own in self.values
+                {columns.get(key, key): cell for key, cell in values.items()}
+                if type(values) is dict
+                else values
+                for values in self.values
             ]
-        if layout.settings.get("decode"):
-            self.values = [decoded(own) if type(own) is str else own for own in self.values]
+        if layout.settings.decode:
+            self.values = [decoded(values) if type(values) is str else values for values in self.values]
         text = b"\n".join(lines)
         self.may_hold_alternatives = b"$" in text and b"$any" in text  # one byte is found far sooner
         self._note_unreadable()
@@ -41,24 +45,25 @@ class Page:
         self.problems.setdefault(position, problem)
         self.values[position] = {}
 
-    def _check_unchanged(self, extract: Extract, lines: list[bytes], ids: list[str]) -> None:
-        seen = self.layout.clean_ids(pick(self.records, self.layout.id))
-        by_id = self.layout.settings.get("join") != "position"
-        moved = by_id and seen != ids and any(own not in (None, wanted) for own, wanted in zip(seen, ids))
-        if moved or sum(map(len, lines)) != sum(extract.lengths):
+    def _check_unchanged(self, ranges: ByteRanges, lines: list[bytes], ids: list[str]) -> None:
+        written, has_moved = pick(self.records, self.layout.id), False
+        if self.layout.settings.join == "id" and written != ids:
+            cleaned = map(self.layout.clean_id, written)
+            has_moved = any(read not in (None, indexed) for read, indexed in zip(cleaned, ids))
+        if has_moved or sum(map(len, lines)) != sum(ranges.lengths):
             raise EvalreglesError(
-                f"{extract.name} changed while it was being read. Run again once it is complete."
+                f"{ranges.name} changed while it was being read. Run again once it is complete."
             )
 
     def _note_unreadable(self) -> None:
         if Unreadable not in map(type, self.values):
             return
         where = key_path(self.layout.written(self.layout.values))
-        for n, (record, own) in enumerate(zip(self.records, self.values)):
+        for n, (record, values) in enumerate(zip(self.records, self.values)):
             if isinstance(record, Unreadable):
                 self.refuse(n, record.cause)
-            elif isinstance(own, Unreadable):
-                self.refuse(n, f"the record has no values at `{where}`" if own is ABSENT else own.cause)
+            elif isinstance(values, Unreadable):
+                self.refuse(n, f"the record has no values at `{where}`" if values is ABSENT else values.cause)
 
     def _check_depth(self, text: bytes) -> None:
         # A record can only be as deep as it has brackets.
@@ -70,9 +75,12 @@ class Page:
     def check_shape(self, name: str, key: str, types: list[Any] | None = None) -> None:
         """Against `schemas/`, in the default layout whatever the file has. The index checked the ids."""
         if types is None:
-            records = [{"id": "", key: own} for own in self.values]
+            records = [{"id": "", key: values} for values in self.values]
         else:
-            records = [{"id": "", "type": kind, key: own} for kind, own in zip(types, self.values)]
+            records = [
+                {"id": "", "type": document_type, key: values}
+                for document_type, values in zip(types, self.values)
+            ]
         schema = packaged(name)
         for n in schema.suspects(records):
             for where, why in schema.violations(records[n])[:1]:
@@ -85,13 +93,11 @@ class Page:
     def check_schema(
         self, schema_of: Callable[[str], Schema], types: Sequence[str | None], is_gold: bool
     ) -> None:
-        if not (written := self.layout.settings.get("schema")):
+        if not self.layout.settings.schema:
             return
         groups: dict[str, list[int]] = {}
-        for n, kind in enumerate(types):
-            if (
-                path := written.get(kind) if isinstance(written, dict) else written
-            ) and n not in self.problems:
+        for n, document_type in enumerate(types):
+            if (path := self.layout.settings.schema_of(document_type)) and n not in self.problems:
                 groups.setdefault(path, []).append(n)
         for path, positions in groups.items():
             schema = schema_of(path)
@@ -115,20 +121,26 @@ class Page:
         inside = [str(path[-1]) for path in (layout.id, layout.type) if path and path[:-1] == layout.values]
         self._drop(inside, gold)
         if layout.enveloped:
-            for n, own in enumerate(self.values):
-                repeats_its_name = "id" in own and label(own["id"]) == label(self.records[n]["id"])
+            for n, values in enumerate(self.values):
+                repeats_its_name = "id" in values and label(values["id"]) == label(self.records[n]["id"])
                 if repeats_its_name and not (gold and "id" in gold[n]):
-                    del own["id"]
+                    del values["id"]
 
     def confidence(self) -> list[Any]:
         """Looked for in the record, then among its values."""
         layout, path = self.layout, self.layout.confidence or ()
         in_record, in_values = pick(self.records, path), pick(self.values, self._confidence_among_values())
-        found = [other if own is ABSENT else own for own, other in zip(in_record, in_values)]
+        found = [other if values is ABSENT else values for values, other in zip(in_record, in_values)]
         if mark := layout.decimal:
-            found = [(container(own) or number(own, mark)) if type(own) is str else own for own in found]
-        names = layout.settings.get("rename", {})
-        return [{names.get(k, k): v for k, v in own.items()} if type(own) is dict else own for own in found]
+            found = [
+                (container(values) or number(values, mark)) if type(values) is str else values
+                for values in found
+            ]
+        names = layout.settings.rename
+        return [
+            {names.get(k, k): v for k, v in values.items()} if type(values) is dict else values
+            for values in found
+        ]
 
     def drop_confidence(self, gold: Sequence[Values]) -> None:
         if len(path := self._confidence_among_values()) == 1:
@@ -140,17 +152,17 @@ class Page:
 
     def _drop(self, keys: list[str], gold: Sequence[Values] | None) -> None:
         for key in keys:
-            for n, own in enumerate(self.values):
+            for n, values in enumerate(self.values):
                 if gold is None or key not in gold[n]:
-                    own.pop(key, None)
+                    values.pop(key, None)
 
     def rename(self) -> None:
-        if not (names := self.layout.settings.get("rename")):
+        if not (names := self.layout.settings.rename):
             return
-        for n, own in enumerate(self.values):
+        for n, values in enumerate(self.values):
             renamed: Values = {}
             self.values[n] = renamed
-            for key, value in own.items():
+            for key, value in values.items():
                 name = names.get(key, key)
                 if renamed.get(name) is None:
                     renamed[name] = value

@@ -13,6 +13,7 @@ from evalregles.base import limits
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.text import encoding_of
+from evalregles.rules.inputs import InputSettings
 
 BLOCK = 2**18
 STANDARD_INPUT = "-"
@@ -37,11 +38,11 @@ def scratch_file(files: ExitStack) -> IO[bytes]:
 
 
 class FileSource:
-    def __init__(
-        self, name: str, settings: Mapping[str, Any], id_column: str | None, files: ExitStack
-    ) -> None:
+    def __init__(self, name: str, options: InputSettings, files: ExitStack) -> None:
         self.name = "standard input" if name == STANDARD_INPUT else name
-        self.settings, self.id_column, self._files = settings, id_column, files
+        self.options, self._files = options, files
+        self.settings: Mapping[str, Any] = options.written
+        self.id_column = options.id_column
         self.decimal = "."
         self.warnings: list[str] = []
         self._file: IO[bytes] = sys.stdin.buffer if name == STANDARD_INPUT else self._open(Path(name))
@@ -71,8 +72,8 @@ class FileSource:
 
     @cached_property
     def encoding(self) -> str:
-        if "encoding" in self.settings:
-            name = codecs.lookup(self.settings["encoding"]).name
+        if self.options.encoding:
+            name = codecs.lookup(self.options.encoding).name
             return "utf-8-sig" if name == "utf-8" else name
         # ASCII says nothing, so the sample is the first stretch that is not.
         file = self.binary()

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from evalregles.base.problems import EvalreglesError
-from evalregles.inputs.readers.memory import is_frame
-from evalregles.inputs.source import STANDARD_INPUT
+from evalregles.inputs.reading.file import STANDARD_INPUT
+from evalregles.inputs.reading.formats.memory import is_frame
 
 STANDARD_INPUT_PATH = Path("/dev/stdin")
 

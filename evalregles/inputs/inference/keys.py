@@ -6,9 +6,11 @@ from contextlib import ExitStack
 from typing import Any
 
 from evalregles.base.problems import EvalreglesError
-from evalregles.inputs.layout import ENVELOPE, label
-from evalregles.inputs.opening import open_store
-from evalregles.inputs.values import is_json_text
+from evalregles.inputs.finding.layout import GOLD_KEY
+from evalregles.inputs.inference.records import open_input
+from evalregles.inputs.reading.answers import is_json_text
+from evalregles.inputs.reading.lines import ENVELOPE, label
+from evalregles.rules.inputs import InputSettings
 
 SPANS = 8  # of a megabyte each
 ID = (
@@ -24,23 +26,23 @@ SOURCE = r"(?i)texte?|source|input|content|contenu|prompt|image|url|meta(data)?"
 def guess_layout(path: str) -> dict[str, Any]:
     """The keys of [gold] that this data needs."""
     with ExitStack() as files:
-        store = open_store(path, path, {"join": "position"}, "attendu", files)
-        records = store.first_records(SPANS)
-    if store.layout.enveloped:  # the file gives ids, and maybe types
+        gold = open_input(path, path, InputSettings.of({"join": "position"}), GOLD_KEY, files)
+        records = gold.store.first_records(SPANS)
+    if gold.layout.enveloped:  # the file gives ids, and maybe types
         records = [record[ENVELOPE] for record in records if isinstance(record[ENVELOPE], dict)]
     if not records:
         raise EvalreglesError(f"{path}: no record that is an object, so there is nothing to draw rules from.")
     # Most records are enough: scoring will point at those that lack their id or their values.
     filled = Counter(key for record in records for key, value in record.items() if value is not None)
     shared = [key for key, count in filled.items() if 2 * count >= len(records)]
-    id_key = None if store.layout.enveloped else _id_key(records, shared)
+    id_key = None if gold.layout.enveloped else _id_key(records, shared)
     type_key = next(
         (key for key in shared if re.fullmatch(TYPE, key) and all(label(r.get(key)) for r in records)), None
     )
     layout = _values(records, [key for key in shared if key not in (id_key, type_key)], id_key, type_key)
     if layout["values"] == [] and not (type_key and _shapes_follow(records, type_key)):
         type_key = None
-    if not store.layout.enveloped:
+    if not gold.layout.enveloped:
         layout |= {"id": id_key}
     if type_key or any(key.casefold() == "type" for record in records for key in record):
         layout |= {"type": type_key or False}
@@ -82,4 +84,4 @@ def _shapes_follow(records: list[dict[str, Any]], type_key: str) -> bool:
             k for k, v in record.items() if v is not None
         )
     everywhere = set.intersection(*filled.values())
-    return len(filled) > 1 and all(own - everywhere for own in filled.values())
+    return len(filled) > 1 and all(fields - everywhere for fields in filled.values())

@@ -1,0 +1,1 @@
+"""The second stage: the id, the type and the values of each record, checked."""

@@ -1,0 +1,84 @@
+"""Where things sit in the records of one input."""
+
+import re
+from functools import cache
+from operator import itemgetter
+from typing import Any
+
+from msgspec import Struct
+
+from evalregles.base.paths import KeyPath
+from evalregles.inputs.reading.lines import Unreadable, label
+from evalregles.inputs.reading.store import Store
+from evalregles.rules.inputs import InputSettings, Location
+
+GOLD_KEY, PREDICTION_KEY = "attendu", "donnees"
+ABSENT: Any = Unreadable("absent")
+
+_pattern = cache(re.compile)
+
+
+class Layout(Struct, frozen=True):
+    id: KeyPath | None
+    type: KeyPath | None
+    values: KeyPath
+    confidence: KeyPath | None
+    enveloped: bool
+    """Whether the file gives the ids, so that each record sits under `ENVELOPE`."""
+    settings: InputSettings
+    decimal: str | None = None
+    """In a table whose cells have no type: its decimal mark, then the other one if its numbers use that."""
+    columns: dict[str, str] = {}
+    """The columns whose header is another spelling of a field's name."""
+    foreign_columns: dict[str | None, list[str]] = {}
+    """By type, the columns of a table that belong to other types."""
+
+    def written(self, path: KeyPath | None) -> KeyPath:
+        """A path as the rules would have it."""
+        return (path or ())[self.enveloped :]
+
+    @property
+    def cell_mark(self) -> str | None:
+        """Set when the values are a row's cells, and not JSON inside one of them."""
+        return None if self.values else self.decimal
+
+    def clean_id(self, raw: object) -> str | None:
+        """`1`, `1.0` and `" 1"` are one id. None when there is none, and "" when `id_pattern` skips it."""
+        text = label(raw)
+        if text is None or self.settings.id_pattern is None:
+            return text
+        match = _pattern(self.settings.id_pattern).fullmatch(text)
+        return (match[match.re.groups] or "") if match else ""
+
+
+class Input(Struct):
+    """One file, folder or set of records, opened."""
+
+    store: Store
+    layout: Layout
+    filled: dict[str | None, set[str]]
+    """In a table, the columns that each type fills."""
+
+
+def key_path_of(location: Location) -> KeyPath:
+    return (location,) if isinstance(location, str) else tuple(location)
+
+
+def pick(records: list[Any], path: KeyPath | None) -> list[Any]:
+    """What each record holds at a path, or ABSENT."""
+    if path is None:
+        return [ABSENT] * len(records)
+    for key in path:
+        try:
+            if isinstance(key, int):
+                raise TypeError  # a text can be indexed too
+            records = list(map(itemgetter(key), records))
+        except (TypeError, KeyError):
+            records = [_inside(record, key) for record in records]
+    return records
+
+
+def _inside(value: Any, key: str | int) -> Any:
+    if isinstance(key, int):
+        return value[key] if type(value) is list and -len(value) <= key < len(value) else ABSENT
+    return value.get(key, ABSENT) if type(value) is dict else ABSENT

@@ -1,0 +1,96 @@
+"""Which columns of a table are which fields."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import structs
+
+from evalregles.base.language import say
+from evalregles.base.problems import some
+from evalregles.inputs.finding.layout import Input, pick
+from evalregles.rules.model import Rules
+from evalregles.steps.letters import fold
+
+
+def match_columns(gold: list[Input], predictions: list[Input], rules: Rules) -> None:
+    if any(table.layout.cell_mark for table in gold + predictions):
+        roots = rules.document, *rules.types.values()
+        declared = {name for root in roots for name in (*root.fields, *(root.keys or ()))}
+        # Keys written by a program are the reference, and after them the gold's own header.
+        written = declared.union(
+            *(_keys(table) for table in gold + predictions if not table.layout.cell_mark)
+        )
+        for table in gold:
+            _match_header(table, written)
+        in_gold = declared.union(*map(_keys, gold))
+        for table in predictions:
+            _match_header(table, in_gold)
+    _leave_out_foreign_columns(gold, rules)
+
+
+def _keys(table: Input) -> set[str]:
+    """The fields of the first records."""
+    layout, names = table.layout, table.layout.settings.rename
+    keys = set().union(
+        *(own for own in pick(table.store.first_records(), layout.values) if type(own) is dict)
+    )
+    return {names.get(key, key) for key in (layout.columns.get(key, key) for key in keys)}
+
+
+def _match_header(table: Input, fields: set[str]) -> None:
+    """People type "Date de livraison" over the field `date_de_livraison`."""
+    if not table.layout.cell_mark:
+        return
+    own = _keys(table) - set(table.layout.settings.rename.values())
+    theirs, mine = _by_spelling(fields - own), _by_spelling(own - fields)
+    columns = {
+        mine[key][0]: theirs[key][0]
+        for key in sorted(mine)
+        if len(mine[key]) == len(theirs.get(key, ())) == 1
+    }
+    if columns:
+        table.layout = structs.replace(table.layout, columns=columns)
+        template = (
+            "{file}: the columns {columns} were read as the fields {fields}. To map others, set `rename`."
+        )
+        table.store.warnings.append(
+            say(template, file=table.store.name, columns=some(columns, 3), fields=some(columns.values(), 3))
+        )
+
+
+def _by_spelling(names: Iterable[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(re.sub(r"[ _-]", "", fold(name)), []).append(name)
+    return groups
+
+
+def _leave_out_foreign_columns(tables: list[Input], rules: Rules) -> None:
+    """In tables of several types, a column that one type never fills would be right for free."""
+    filled: dict[str | None, set[str]] = {}
+    for table in tables:
+        for document_type, names in table.filled.items():
+            filled.setdefault(document_type, set()).update(
+                table.layout.columns.get(name, name) for name in names
+            )
+    used = set[str]().union(*filled.values())
+    foreign = {
+        document_type: sorted(used - own)
+        for document_type, own in filled.items()
+        if document_type and not rules.of_type(document_type).keys
+    }
+    for table in tables:
+        own: dict[str | None, list[str]] = {
+            document_type: foreign[document_type]
+            for document_type in table.filled
+            if document_type and foreign.get(document_type)
+        }
+        table.layout = structs.replace(table.layout, foreign_columns=own)
+        for document_type, columns in list(own.items())[:10]:
+            template = (
+                "{file}: no {type} fills the columns {names}, so they are not its fields. "
+                "To score them, set `keys`."
+            )
+            table.store.warnings.append(
+                say(template, file=table.store.name, type=document_type, names=some(columns, 4))
+            )

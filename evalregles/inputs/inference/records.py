@@ -1,0 +1,114 @@
+"""A layout, from the rules and from what the records show while they are read."""
+
+import datetime
+import re
+from contextlib import ExitStack
+from typing import Any
+
+from evalregles.base.language import say
+from evalregles.hooks.api import Record
+from evalregles.inputs.finding.cells import OTHER_MARK, container
+from evalregles.inputs.finding.layout import GOLD_KEY, PREDICTION_KEY, Input, Layout, key_path_of
+from evalregles.inputs.reading.answers import is_json_text
+from evalregles.inputs.reading.lines import ENVELOPE, label
+from evalregles.inputs.reading.opening import open_store
+from evalregles.inputs.reading.store import RecordKind, Store
+from evalregles.rules.inputs import InputSettings, Location
+
+# `12,5` can only be a decimal, but `1,250` may be a thousand.
+CLEAR_DECIMAL = r"-?(?:0|[1-9][\d \xa0\u202f]*)([.,])(?:\d\d?|\d{4,})|-?0([.,])\d+"
+
+
+def open_input(data: Any, name: str, settings: InputSettings, values_key: str, files: ExitStack) -> Input:
+    """`values_key` is where this side's records usually have their values."""
+    survey = RecordSurvey(settings, values_key)
+    store = open_store(data, name, settings, survey.watch, files)
+    layout = survey.layout(store)
+    return Input(store, layout, survey.filled if layout.values == survey.usual_values(store) else {})
+
+
+class RecordSurvey:
+    def __init__(self, settings: InputSettings, values_key: str) -> None:
+        self.settings, self.values_key = settings, values_key
+        self.file_gives_ids = self.file_gives_types = self.records_have_ids = False
+        self.is_wrapped = False  # whole records are often saved as files or rows
+        self.decimal_marks: set[str] = set()
+        self.filled: dict[str | None, set[str]] = {}
+
+    def watch(self, record: Record, kind: RecordKind) -> None:
+        self.file_gives_ids |= record.id is not None
+        self.file_gives_types |= record.type is not None
+        if (kind is RecordKind.RECORD and not self.file_gives_ids) or type(record.data) is not dict:
+            return
+        self.records_have_ids |= "id" in record.data
+        if self.settings.values is None:
+            self._note_wrapping(record.data, kind)
+        if record.id is None:
+            self._note_row(record.data, kind)
+        if kind is RecordKind.ROW_OF_CELLS:
+            matches = (re.fullmatch(CLEAR_DECIMAL, c) for c in record.data.values() if _may_be_decimal(c))
+            self.decimal_marks.update(match[1] or match[2] for match in matches if match)
+
+    def usual_values(self, store: Store) -> tuple[str, ...]:
+        is_bare = (store.kind is not RecordKind.RECORD or self.file_gives_ids) and not self.is_wrapped
+        return () if is_bare else (self.values_key,)
+
+    def layout(self, store: Store) -> Layout:
+        settings, envelope = self.settings, (ENVELOPE,) * self.file_gives_ids
+
+        def inside(location: Location | None, default: tuple[str, ...]) -> tuple[str | int, ...]:
+            return envelope + (default if location is None else key_path_of(location))
+
+        id_is_outside = settings.id is None and not (self.is_wrapped and self.records_have_ids)
+        type_is_outside = settings.type is None and self.file_gives_types
+        return Layout(
+            id=("id",) if id_is_outside else inside(settings.id, ("id",)),
+            type=None
+            if settings.type is False
+            else ("type",)
+            if type_is_outside
+            else inside(settings.type, ("type",)),
+            values=inside(settings.values, self.usual_values(store)),
+            confidence=None if settings.confidence is None else inside(settings.confidence, ()),
+            enveloped=self.file_gives_ids,
+            settings=settings.changed(path=None, exclude=[]),  # a layout travels with every batch
+            decimal=self._decimal_marks(store),
+        )
+
+    def _note_wrapping(self, row: dict[str, Any], kind: RecordKind) -> None:
+        for key in (GOLD_KEY, PREDICTION_KEY):
+            if key not in row:
+                continue
+            is_cell = kind is RecordKind.ROW_OF_CELLS and type(row[key]) is str
+            if is_cell and type(values := container(row[key])) is dict:
+                row[key] = values
+            holds_values = not isinstance(row[key], str | int | float | list | None) or is_json_text(row[key])
+            if row.keys() <= {key, "id", "type"} or (key == self.values_key and holds_values):
+                self.is_wrapped = True
+
+    def _note_row(self, row: dict[str, Any], kind: RecordKind) -> None:
+        """Which fields each type fills. A columnar file gives an object the keys of all the others."""
+        column = self.settings.type_column
+        filled = self.filled.setdefault(label(row.get(column)) if column else None, set())
+        if self.is_wrapped:
+            is_padded = kind is RecordKind.TYPED_ROW and type(row.get(self.values_key)) is dict
+            row = row[self.values_key] if is_padded else {}
+        for key, cell in row.items():
+            if cell is not None:
+                filled.add(key)
+            if isinstance(cell, datetime.datetime):  # tables keep a day as its midnight
+                row[key] = cell.isoformat().removesuffix("T00:00:00")
+
+    def _decimal_marks(self, store: Store) -> str | None:
+        if store.decimal is None:
+            return None
+        other = OTHER_MARK[store.decimal]
+        if self.settings.decimal or self.decimal_marks != {other}:
+            return self.settings.decimal or store.decimal
+        template = '{file}: its numbers suggest the decimal mark "{mark}". If that is wrong, set `decimal`.'
+        store.warnings.append(say(template, file=store.name, mark=other))
+        return store.decimal + other
+
+
+def _may_be_decimal(cell: object) -> bool:
+    return type(cell) is str and cell[-1:].isdecimal()

@@ -1,0 +1,1 @@
+"""The third stage: each gold document with its predictions, in batches."""

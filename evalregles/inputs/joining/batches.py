@@ -1,0 +1,165 @@
+"""The second pass: a batch's lines, decoded and validated into gold and predicted values."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, Literal, TypeVar
+
+from msgspec import Struct
+
+from evalregles.base import limits
+from evalregles.inputs.finding.cells import type_cells
+from evalregles.inputs.finding.layout import ABSENT, GOLD_KEY, PREDICTION_KEY, pick
+from evalregles.inputs.finding.records import DecodedRecords
+from evalregles.inputs.finding.values import Values, bad_alternatives, is_too_deep
+from evalregles.inputs.joining.join import Batch
+from evalregles.inputs.reading.answers import is_json_text
+from evalregles.inputs.reading.lines import Unreadable, label
+from evalregles.rules.model import Rules
+from evalregles.rules.schemas import compile_schema
+
+T = TypeVar("T")
+Reason = Literal["absent", "null", "invalid", "unreadable"]
+
+
+class BadGold(Exception):
+    """Raised with the document's position and the cause. The session knows its file and line."""
+
+
+class GoldBatch(Struct):
+    first: int
+    """The position of its first document among those that are scored."""
+    ids: list[str]
+    types: list[str | None]
+    values: list[Values]
+    decimal_marks: list[str | None]
+    """Set for each document that is a row of untyped cells."""
+
+
+class Failure(Struct, frozen=True):
+    reason: Reason
+    detail: str | None = None
+
+
+class PredictionBatch(Struct):
+    """One run's predictions, with `{}` for those that failed, and the gold values that face them."""
+
+    expected: list[Values]
+    values: list[Values]
+    failures: dict[int, Failure]
+    confidence: list[Any]
+    found: Counter[str]
+    """How many records had their values where the rules say ("located"), as an "object" or a "json_text"."""
+
+
+class BatchReader:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._schema = cache(lambda path: compile_schema(rules.schema_files(path)))
+
+    def gold(self, batch: Batch) -> GoldBatch:
+        size = len(batch.ids)
+        gold = GoldBatch(batch.first, batch.ids, [None] * size, [{}] * size, [None] * size)
+        for part in batch.gold:
+            records = DecodedRecords(part.layout, part.ranges, take(batch.ids, part.positions))
+            types = self._read_gold(records)
+            if records.problems:
+                first = min(records.problems)
+                raise BadGold(batch.first + part.positions[first], records.problems[first])
+            _scatter(gold.types, part.positions, types)
+            _scatter(gold.values, part.positions, records.values)
+            _scatter(gold.decimal_marks, part.positions, [part.layout.cell_mark] * len(types))
+        return gold
+
+    def predictions(self, batch: Batch, run: int, gold: GoldBatch) -> PredictionBatch:
+        size = len(batch.ids)
+        predictions = PredictionBatch(gold.values, [ABSENT] * size, {}, [None] * size, Counter())
+        marks: list[str | None] = [None] * size
+        for part in batch.runs[run]:
+            records = DecodedRecords(part.layout, part.ranges, take(gold.ids, part.positions))
+            self._read_predictions(predictions, records, part.positions, gold)
+            _scatter(marks, part.positions, [part.layout.cell_mark] * len(part.positions))
+        for document in [n for n, values in enumerate(predictions.values) if values is ABSENT]:
+            cause = batch.unreadable[run].get(document)
+            predictions.failures[document] = Failure("unreadable", cause) if cause else Failure("absent")
+            predictions.values[document] = {}
+        return self._with_typed_cells(predictions, gold, marks)
+
+    def gold_as_prediction(self, gold: GoldBatch) -> PredictionBatch:
+        """For the commands that can do without predictions."""
+        predictions = PredictionBatch(gold.values, list(gold.values), {}, [None] * len(gold.ids), Counter())
+        return self._with_typed_cells(predictions, gold, gold.decimal_marks)
+
+    def _read_gold(self, records: DecodedRecords) -> list[str | None]:
+        written = [None if name is ABSENT else name for name in pick(records.records, records.layout.type)]
+        records.check_shape("gold", GOLD_KEY, written)
+        if records.may_hold_alternatives:
+            for n, values in enumerate(records.values):
+                for why in bad_alternatives(values):
+                    records.refuse(n, why)
+        if records.problems:
+            return []
+        types = list(map({name: label(name) for name in set(written)}.__getitem__, written))
+        records.drop_id_and_type(None)
+        if foreign := records.layout.foreign_columns:
+            for values, document_type in zip(records.values, types):
+                for name in foreign.get(document_type, ()):
+                    values.pop(name, None)
+        records.check_schema(self._schema, types, is_gold=True)
+        records.rename()
+        return types
+
+    def _read_predictions(
+        self, predictions: PredictionBatch, records: DecodedRecords, positions: Sequence[int], gold: GoldBatch
+    ) -> None:
+        non_objects = {n: values for n, values in enumerate(records.values) if type(values) is not dict}
+        predictions.found.update(
+            located=records.located,
+            object=len(positions) - len(non_objects.keys() | records.problems.keys()),
+            json_text=sum(map(is_json_text, non_objects.values())),
+        )
+        records.check_shape("prediction", PREDICTION_KEY)
+        nulls = [n for n, values in non_objects.items() if values is None]
+        for n in nulls:
+            records.refuse(n, "null")
+        if records.layout.confidence is not None:
+            _scatter(predictions.confidence, positions, records.confidence())
+        expected = take(gold.values, positions)
+        records.drop_id_and_type(expected)
+        records.check_schema(self._schema, take(gold.types, positions), is_gold=False)
+        records.drop_confidence(expected)
+        records.rename()
+        for n, why in records.problems.items():
+            is_unreadable = isinstance(records.records[n], Unreadable)
+            predictions.failures[positions[n]] = Failure("unreadable" if is_unreadable else "invalid", why)
+        predictions.failures |= {positions[n]: Failure("null") for n in nulls}
+        _scatter(predictions.values, positions, records.values)
+
+    def _with_typed_cells(
+        self, predictions: PredictionBatch, gold: GoldBatch, marks: list[str | None]
+    ) -> PredictionBatch:
+        if not any(marks) and not any(gold.decimal_marks):
+            return predictions
+        predictions.expected = list(gold.values)
+        for n, (gold_mark, mark) in enumerate(zip(gold.decimal_marks, marks)):
+            rule = self.rules.of_type(gold.types[n])
+            expected, predicted = type_cells(gold.values[n], predictions.values[n], (gold_mark, mark), rule)
+            if gold_mark:
+                for why in [limits.TOO_DEEP] if is_too_deep(expected) else bad_alternatives(expected):
+                    raise BadGold(gold.first + n, why)
+            if mark and is_too_deep(predicted):
+                predictions.failures[n], predicted = Failure("invalid", limits.TOO_DEEP), {}
+            predictions.expected[n], predictions.values[n] = expected, predicted
+        return predictions
+
+
+def take(column: list[T], positions: Sequence[int]) -> list[T]:
+    return column if len(positions) == len(column) else [column[position] for position in positions]
+
+
+def _scatter(column: list[T], positions: Sequence[int], part: list[T]) -> None:
+    if len(positions) == len(column):
+        column[:] = part
+    else:
+        for position, value in zip(positions, part):
+            column[position] = value

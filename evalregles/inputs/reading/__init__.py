@@ -1,0 +1,1 @@
+"""The first stage: any format to a store of JSON Lines."""

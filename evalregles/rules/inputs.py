@@ -1,0 +1,55 @@
+"""The keys of `[gold]` and `[predictions]`."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Location = str | list[str | int]
+"""Where something sits in a record: a key, or a list of keys and indexes."""
+
+
+class InputSettings(Struct, frozen=True):
+    """None means that the rules do not say, so the default or an inference applies."""
+
+    written: dict[str, Any] = {}
+    """The table as the rules have it, for the signature and for readers that are plugins."""
+    path: str | list[str] | None = None
+    format: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    sheet: str | int | None = None
+    parts: bool = False
+    id: Location | None = None
+    id_pattern: str | None = None
+    type: Location | Literal[False] | None = None
+    values: Location | None = None
+    decode: bool = False
+    rename: dict[str, str] = {}
+    schema: str | dict[str, str] | None = None
+    confidence: Location | None = None
+    join: Literal["id", "position"] = "id"
+    duplicates: Literal["error", "first", "last"] = "error"
+    only: list[str] = []
+    exclude: list[str | int] = []
+
+    @classmethod
+    def of(cls, table: dict[str, Any]) -> "InputSettings":
+        return cls(table, **table)
+
+    def changed(self, **keys: Any) -> "InputSettings":
+        return self.of(self.written | keys)
+
+    @property
+    def id_column(self) -> str | None:
+        """The column that marks a table's header. None when records need no id."""
+        if self.id is None:
+            return None if self.join == "position" else "id"
+        return self.id if isinstance(self.id, str) else str(self.id[0]) if self.id else ""
+
+    @property
+    def type_column(self) -> str | None:
+        return "type" if self.type is None else self.type if isinstance(self.type, str) else None
+
+    def schema_of(self, document_type: str | None) -> str | None:
+        return self.schema.get(document_type or "") if isinstance(self.schema, dict) else self.schema
