@@ -10,6 +10,8 @@ from evalregles_number import load_locale, locales_reading, text_reader
 
 # A sign, a currency, a sign, the number, a sign, a currency, a sign: the reader checks which are there.
 PARTS = r"([-+]?) ?([^\d+-]*?) ?([-+]?) ?((?:(?<![^\W\d])[.,])?\d(?:[\d.,' ]*\d)?)(-?) ?([^\d+-]*?)(-?)"
+# In 12,- and 500/-, the dash says that there are no cents.
+NO_CENTS = r"(?<=\d)[.,/]--?(?![\d-])"
 
 OPTIONS = {
     "properties": {
@@ -42,28 +44,41 @@ def units(locale: str | None, currency: str | None, symbols: Sequence[str]) -> d
     return {plain_unicode(written).casefold(): code for written, code in known.items()}
 
 
+def usual_symbol(code: str) -> str:
+    return str(load_locale("en").currency_symbols.get(code, ""))
+
+
 def build(
     locale: str | None = None, currency: str | None = None, symbols: Sequence[str] = ()
 ) -> Callable[[Any], Quantity | Decimal | None]:
     read_number, known, parts = text_reader(locale), units(locale, currency, symbols), re.compile(PARTS)
 
+    def currency_of(written: list[str]) -> str | None:
+        """One written on both sides must agree, or be a sign and a code that uses it: $5 CAD."""
+        codes = {known.get(unit) for unit in written}
+        if len(codes) == 1:
+            return codes.pop()
+        sign, code = sorted(written, key=len)
+        is_code = known.get(code) == code.upper()
+        return code.upper() if is_code and sign in "$£¥" and sign in usual_symbol(code.upper()) else None
+
     def read(value: Any) -> Quantity | Decimal | None:
         if not isinstance(value, str):
             return Quantity(Decimal(repr(value)), currency) if currency else Decimal(repr(value))
-        text = plain_unicode(value).strip()
-        text, bracketed = re.subn(r"^([^\d()]*)\(([^()]*)\)([^\d()]*)$", r"\1\2\3", text[:101])
+        text = re.sub(NO_CENTS, "", plain_unicode(value).strip()[:101])
+        text, bracketed = re.subn(r"^([^\d()]*)\(([^()]*)\)([^\d()]*)$", r"\1\2\3", text)
         match = parts.fullmatch(text) if len(value) <= 100 else None
         if match is None:
             return None
         signs = match[1] + match[3] + match[5] + match[7] + "-" * bracketed
-        written = match[2].strip() or match[6].strip()
+        written = [unit.strip().casefold() for unit in (match[2], match[6]) if unit.strip()]
         number = read_number(match[4])
-        if number is None or len(signs) > 1 or (match[2].strip() and match[6].strip()):
+        if number is None or len(signs) > 1:
             return None
         number = number.copy_negate() if signs == "-" else number
         if not written:
             return Quantity(number, currency) if currency else number
-        unit = known.get(written.casefold())
+        unit = currency_of(written)
         return Quantity(number, unit) if unit else None
 
     return read
@@ -75,7 +90,7 @@ def optional(
     """The declared currency, which a bare number is in."""
     own = [written for written, code in units(locale, currency, symbols).items() if code == currency]
     pattern = re.compile("|".join(map(re.escape, sorted(own, key=len, reverse=True))))
-    return lambda text: pattern.sub("", plain_unicode(text).casefold())
+    return lambda text: pattern.sub("", re.sub(NO_CENTS, "", plain_unicode(text)).casefold())
 
 
 def suggest(values: Sequence[Any]) -> list[dict[str, str]]:

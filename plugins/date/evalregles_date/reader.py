@@ -12,16 +12,18 @@ from evalregles_date.names import Names, check_languages
 DEFAULT_LANGUAGES = ("fr", "en")
 TIME = re.compile(
     r"(?:(?<=\d)t|,? (?:a |at |um |- )?)(?P<H>\d\d?)"
-    r"(?:(?::| ?h ?)(?P<M>\d\d)(?::(?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?| ?min)?| ?h|(?= ?[ap]\.?m))"
-    r"(?: ?(?P<p>[ap])\.?m\.?)?(?: ?(?P<z>z|utc|gmt|[+-]\d\d(?::?\d\d)?))?$"
+    r"(?:(?::| ?h ?)(?P<M>\d\d)(?::(?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?| ?min)?| ?h|(?= ?(?:[ap]\.?m|uhr)))"
+    r"(?: ?(?P<p>[ap])\.?m\.?| ?(?:uhr|uur))?(?: ?(?P<z>z|utc|gmt|[+-]\d\d(?::?\d\d)?))?$"
 )
 DIGITS = re.compile(r"(\d{1,4}) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{1,4})\.?")
 YEAR_AND_MONTH = re.compile(r"(?P<y>\d{4})[-/](?P<m>\d\d?)|(?P<M>\d\d?)[-/](?P<Y>\d{4})")
 COMPACT = re.compile(r"(\d{4})(?:(\d\d)(\d\d)|[年년] ?(\d\d?)[月월] ?(\d\d?)[日일])")
-FILLERS = r"\b(?:le|the|of|de|del|den)\b|(?<=\d)(?:er|st|nd|rd|th)\b"
+ORDINAL = r"(?:(?:er|st|nd|rd|th)\b|\.?(?:o\b|°))"  # `fold` spells º as o
+YEAR_WORD = r"(?<=\d{4}) ?(?:г|года|р|року|r|roku)\b\.?"
+FILLERS = rf"\b(?:le|the|of|de|del|den)\b|(?<=\d){ORDINAL}|(?<=\b1) er\b|{YEAR_WORD}"
 OPENING = re.compile(r"^(?:le|the|den) |(?<=^1)er(?=[-/.]\d)")
 # "Oct 12-20" and "12th-20th" are days, not a day and a year.
-RANGE = r"[^\W\d]\.? \d\d?(?:er|st|nd|rd|th)?-\d\d?(?!\d)|\d(?:er|st|nd|rd|th)\b.*\d(?:er|st|nd|rd|th)\b"
+RANGE = rf"[^\W\d]\.? \d\d?{ORDINAL}? ?- ?\d\d?(?!\d| ?- ?\d)|\d{ORDINAL}.*\d{ORDINAL}"
 DIRECTIVES = {
     **dict.fromkeys("dmHIMS", r"\d\d?"),
     **dict.fromkeys("bBaA", r"[^\W\d]+\.?"),
@@ -81,6 +83,8 @@ class DateReader:
                 if (match := pattern.fullmatch(text)) and (found := self._formatted(match.groupdict())):
                     return found
             clock = TIME.search(text)
+            if clock and _may_be_range(clock):
+                return None
             day = self._day(text[: clock.start()] if clock else text)
             return self._at(day, clock.groupdict()) if clock else day
         except (ValueError, OverflowError):  # 31 February, 25 o'clock
@@ -109,7 +113,7 @@ class DateReader:
         return "/".join([*filter(str.isdecimal, words), *names])
 
     def _day(self, text: str) -> dt.date | Month | None:
-        text = OPENING.sub("", text)
+        text = re.sub(f"{YEAR_WORD}$", "", OPENING.sub("", text))
         if match := DIGITS.fullmatch(text):
             first, _, second, last = match.groups()
             order = "YMD" if len(first) == 4 else self.order
@@ -195,6 +199,11 @@ class DateReader:
         if day.year != year or (weekday and self.names.weekdays.get(weekday.rstrip(".")) != day.weekday()):
             return None
         return self._at(day, parts) if parts.get("H") or parts.get("I") else day
+
+
+def _may_be_range(clock: re.Match[str]) -> bool:
+    """09:00-10:00 is two times. A minus opens an offset only after seconds, or in the ISO form with T."""
+    return (clock["z"] or "").startswith("-") and not (clock["S"] or clock[0].startswith("t"))
 
 
 def _month(year: int, month: int) -> Month | None:
