@@ -2,55 +2,18 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
 from evalregles.hooks.api import Normaliser, Similarity, hookimpl
-from evalregles.steps.letters import Table, accents, case, fold, unicode
-from evalregles.steps.marks import numerals, punctuation, spaces
+from evalregles.steps.boundaries import spaces
+from evalregles.steps.digits import numerals
+from evalregles.steps.letters import accents, case, fold, unicode
+from evalregles.steps.marks import punctuation
+from evalregles.steps.text import six_steps as six_steps
+from evalregles.steps.text import text as text
 
 WITHIN_TEXT = ("trim", "unicode", "case", "accents", "punctuation", "spaces", "numerals")
-IN_CONTEXT, IN_CONTEXT_BYTE = "\0", 0
-
-
-def six_steps(value: str) -> str | int | float:
-    return numerals(spaces(punctuation(fold(value))))
-
-
-def text(value: str) -> str | int | float:
-    """`six_steps`, with the first three looked up character by character wherever that gives the same."""
-    latin = value.encode("latin-1", "replace").translate(_LATIN_FOLDS)
-    if (letters := latin.replace(b" ", b"")).isalpha():
-        return letters.decode()
-    folded = latin.decode() if IN_CONTEXT_BYTE not in latin else value.translate(_FOLDS)
-    if (word := folded.replace(" ", "")).isalpha():
-        return word
-    return _last_three_steps(fold(value) if IN_CONTEXT in folded else folded)
-
-
-@lru_cache(maxsize=32)  # the prediction comes right after the expected value, and often folds alike
-def _last_three_steps(folded: str) -> str | int | float:
-    return numerals(spaces(punctuation(folded)))
-
-
-def _fold_alone(character: str) -> str:
-    """What the first three steps make of a character, unless its neighbours may matter."""
-    joins_neighbours = "\u1100" <= character <= "\u11ff" or "\u3130" <= character <= "\u318f"
-    is_plain = (
-        character.isalpha()
-        or (character.isprintable() and character.isascii())
-        or character in "\xa0°«»’“”–—€£"
-    )
-    return fold(character) if is_plain and character < "\ud7a4" and not joins_neighbours else IN_CONTEXT
-
-
-_FOLDS = Table(_fold_alone)
-# "?" stands for any character beyond Latin-1.
-_LATIN_FOLDS = bytes(
-    ord(folded) if len(folded) == 1 and folded.isascii() and folded != "?" else IN_CONTEXT_BYTE
-    for folded in map(_fold_alone, map(chr, range(256)))
-)
 
 
 def trim(value: str) -> str:

@@ -61,17 +61,7 @@ def case(text: str) -> str:
     return text.casefold()
 
 
-_TWO_LETTERS = {
-    "œ": "oe",
-    "Œ": "OE",
-    "æ": "ae",
-    "Æ": "AE",
-    "þ": "th",
-    "Þ": "TH",
-    "ð": "d",
-    "Ð": "D",
-    "ı": "i",
-}
+_TWO_LETTERS = {"œ": "oe", "æ": "ae", "þ": "th", "ð": "d", "ı": "i"}
 _LOOSE_ACCENTS = "(?<=[A-Za-zÀ-ɏͰ-Ͽḁ-ῼ])[\u0300-\u036f]+"
 
 
@@ -79,8 +69,11 @@ def _bare_letter(character: str) -> str:
     name = unicodedata.name(character, "")
     if not (name.startswith(("LATIN", "GREEK")) and character.isalpha()):
         return character
-    if barred := re.fullmatch(r"LATIN (SMALL|CAPITAL) LETTER ([A-Z]) WITH (?!SMALL).*", name):
-        return barred[2].lower() if barred[1] == "SMALL" else barred[2]
+    # A capital follows its small letter, so that `case` may come before or after.
+    if (small := character.lower()) != character and len(small) == 1:
+        return character if _bare_letter(small) == small else _bare_letter(small).upper()
+    if barred := re.fullmatch(r"LATIN SMALL LETTER ([A-Z]) WITH (?!SMALL).*", name):
+        return barred[1].lower()
     base = unicodedata.normalize("NFD", character)[0]
     return _TWO_LETTERS.get(base, base)
 

@@ -1,143 +1,241 @@
-"""The steps that remove marks and spaces, but never those that are part of a number."""
+"""Which marks carry a value, and the step `punctuation`, which removes the others.
+
+A text is words, numbers and symbols, with gaps of marks and spaces between them. A gap between two numbers
+is judged whole. Elsewhere a mark goes, unless its rule in `_RULES` keeps it.
+"""
 
 import re
 import unicodedata
 from collections.abc import Callable
-from decimal import Decimal
 from functools import cache
-from itertools import groupby
 
-from evalregles.steps.letters import Table
+from evalregles.steps.addresses import around_addresses
+from evalregles.steps.boundaries import REMOVED, are_two_values, split_between_values, word_after, word_before
+from evalregles.steps.digits import join_marked_groups, join_spaced_groups
+from evalregles.steps.patterns import LETTER, Match, Pattern
+from evalregles.steps.units import CURRENCIES, CURRENCY_CODES, CURRENCY_SIGN
 
 # Unicode classes these as punctuation, but they stand for words.
 _SYMBOLS = "#%‰‱٪&@*§¶†‡′″"
+_DASHES = "-‐‑‒–—―"
+_PRIMES = "'\"’”"
+# How far a rule looks from its mark, which keeps the work linear.
+_REACH = 60
 
-# A dash between letters and digits is a hyphen (AB-123), except after these: currency codes and time zones.
-_SIGNED = "|".join(
-    """
-    aed afn all amd aoa ars aud awg azn bam bbd bdt bgn bhd bif bmd bnd bob brl bsd btn bwp byn bzd cad
-    cdf chf clp cny cop crc cup cve czk djf dkk dop dzd egp ern etb eur fjd fkp gbp gel ghs gip gmd gnf
-    gtq gyd hkd hnl htg huf idr ils inr iqd irr isk jmd jod jpy kes kgs khr kmf kpw krw kwd kyd kzt lak
-    lbp lkr lrd lsl lyd mad mdl mga mkd mmk mnt mop mru mur mvr mwk mxn myr mzn nad ngn nio nok npr nzd
-    omr pab pen pgk php pkr pln pyg qar ron rsd rub rwf sar sbd scr sdg sek sgd shp sle sos srd ssp stn
-    syp szl thb tjs tmt tnd top try ttd twd tzs uah ugx usd uyu uzs ves vnd vuv wst xaf xcd xcg xof xpf
-    yer zar zmw zwg utc gmt
-    """.split()
+
+def is_mark(character: str) -> bool:
+    return character == "`" or (unicodedata.category(character)[0] == "P" and character not in _SYMBOLS)
+
+
+@cache
+def _gaps(is_ascii: bool) -> re.Pattern[str]:
+    """Gaps that hold a mark, except the plain one of 1.5, which stays. `re` has no class for marks."""
+    marks = re.escape("".join(filter(is_mark, map(chr, range(0x80 if is_ascii else 0x1_0000)))))
+    return re.compile(rf"[{marks} ](?:(?<= )(?=[{marks}])|(?<! )(?!(?<=\d[.,:/-])\d(?!\d{{4}} )))[{marks} ]*")
+
+
+# Amounts
+
+_FIGURE = r"[-+]?[.,]?\d(?:[\d.,' ]{0,40}\d)?"
+_NAME = r"[^\s\d.,;:!?()/%°$¢-¥₠-⃀฿-]{1,8}"
+_AMOUNT = Pattern(
+    rf"(?i) ?(?:[a-z]{{0,3}} ?(?P<sign>{CURRENCY_SIGN})|(?P<before>{_NAME})\.?)? ?{_FIGURE}"
+    r"(?: ?(?:k|m|mn|md|bn|b|millions?|milliards?|billions?)(?![a-z]))?"
+    rf" ?(?:(?P<symbol>[%‰°]|[a-z]{{0,2}}{CURRENCY_SIGN})|(?P<after>{_NAME}))?"
 )
-_DASH = "[-‐-―]"
-_SIGN = "[$¢-¥₠-⃀฿∞]"
-
-# Each line is one kind of thing that `punctuation` keeps. Spaces are single by then.
-_KEPT = [
-    r"\((?!\+|\d+(?:e|er|eme|ème|st|nd|rd|th)\))[^\d()]{0,7}\d[\d.,' ]{0,40}[^\d()]{0,12}\)",  # (500 euros)
-    r"(?<=\d)(?![,;)] )[^\w\s]{1,8}+(?= ?\d)|(?<=\d)_+(?=\d)",  # 1.5, 1/12
-    r"(?<=\d )[^\w\s(]{1,8}+(?= ?\d)",  # 3 - 5
-    rf"(?<!\w){_DASH}(?= ?[.,]?\d| ?{_SIGN}|\))",  # -5, -$5, (-)
-    rf"(?<![\w.]){_DASH}(?=\S\D{{0,7}}\d)",  # -Rp 5
-    rf"(?:^|(?<=:)|(?<=: )){_DASH}(?= \D{{1,7}}\d)",  # Total: - Rp 5
-    rf"(?<=\de){_DASH}(?=\d)",  # 1e-5
-    rf"(?:{_DASH}|\.)(?=\d)(?<=\b[a-z]{{3}}.)(?<=(?-i:{_SIGNED}|{_SIGNED.upper()}).)",  # USD-5, USD.50
-    rf"{_DASH}(?=\d)(?<=\b(?:rp|rm|rs|kr|z[lł]|k[cč]).)",  # Rp-5
-    rf"(?<=[\w%]|{_SIGN})(?<![^\W\d]{{4}}){_DASH}++(?!\w)|{_DASH}(?= ?$)",  # O-, 500-
-    r"(?<![^\W\d_])(?<!\.)[.,](?=\d)",  # .5
-    r"""(?<=\d)['"’”]{1,2}(?!s\b)|(?<=\d )['"’”]{1,2}(?!\w)""",  # 5', but not 1990's
-    "!(?==)",
-]
-_REGULAR_GROUPS = "|".join(
-    [
-        r"\+\d{1,3}(?:[.-]\d{1,4}){3,}",  # +33.6.11.22.33.44
-        r"(?:\(\d{3}\) ?|\d{3} )\d{3}[ .-]\d{4}",  # (555) 123-4567
-        r"(?:(?<=\+\d\d )\d[.-])?\d\d([.-])\d\d(?:\1\d\d){2,}",
-        r"\d{3}([.-])(?:\d{3}\2)+\d{3,5}",
-        r"\d{4}([.-])\d{4}(?:\3\d{4})+",
-    ]
-)
-_ALL_ITS_GROUPS = rf"(?=[\d+(])(?<!\d)(?<!\d[.,/:-])(?:{_REGULAR_GROUPS})(?![.,/:-]?\d)"
-# Node.js and ASP.NET are not addresses, so a bare one needs a usual ending, or a path with marks of its own.
-_ADDRESS = (
-    r"(?i)\w@\w|://|^\W*www\.|\w\.(?:com|org|edu|gov|info|biz|io|eu|fr|be|ch|ca|de|es|it|nl|pt|br|uk|us)\b"
-    r"|-\w{1,63}\.net\b|\w\.[a-z]{2,20}/\w{1,200}[-_/.?=]\w"
-)
-_QUOTED = r"""(?<!\w)(?<!\d )(['"‘“])([^'"‘“’”]*\d) ?['"’”](?!\w)"""
-_ANY_KEPT = rf"(?i)(?![^\W_]| )({'|'.join(_KEPT)})"
-_SPACE_BETWEEN_NUMBERS = r"[.,/]\d+ (?=\d)| (?<=\d )(?=\d(?!\d)|\d+/\d)"
-
-# Quick tests that spare most texts the patterns above. `re` is fast when a pattern opens on a set.
-_DIGIT = re.compile(r"\d")
-_KEPT_WITHOUT_DIGITS = re.compile(r"[-‐-―!](?!\w)")
-_MAYBE_ADDRESS = re.compile(r"[@:.](?:(?<=@)|//|[A-Za-z]{2})")
-_THREE_GROUPS = re.compile(r"[ .)-](?<=\d.) ?\d+[ .-]\d")
-_MARK_OUTSIDE_NUMBER = re.compile(r"[^0-9A-Za-z ](?<![^\W_])(?:(?<!\d.)|(?!\d)|(?<=_))")
-_SPACE_BETWEEN_DIGITS = re.compile(r" (?<=\d )\d")
 
 
-def _unmarked(character: str) -> str | None:
-    return None if unicodedata.category(character)[0] == "P" and character not in _SYMBOLS else character
+def _opens_with_amount(text: str) -> bool:
+    """A number with a currency, a percentage or degrees, or with no word beside it."""
+    amount = _AMOUNT.match(text)
+    if amount is None:
+        return False
+    name = amount["before"] or (None if amount["sign"] else amount["after"])
+    return name is None or name.casefold() in CURRENCIES
 
 
-_UNMARKED = Table(_unmarked)
-_ASCII_MARKS = bytes(code for code in range(128) if _unmarked(chr(code)) is None)
+# Pairs of marks
 
-# Each is compiled on first use: together they take milliseconds.
-_compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
+_BOUND = r" ?[-+]?(?:\d[\d.,]{0,20}|∞) ?"
+_INTERVAL = rf"(?!\([\d.,]+\))[\[\](]{_BOUND}[,;]{_BOUND}[\[\])]"
+_BRACKETS = Pattern(rf"(?=[\[\](])(?:{_INTERVAL}|\((?!\+)([^()]{{1,{_REACH}}})\))")
+_QUOTED = Pattern(r"""['"‘“](?<!\w.)(?<!\d .)([^'"‘“’”]*\d) ?['"’”](?!\w)""")
 
 
-def _bare(text: str) -> str:
-    return (
-        text.encode().translate(None, _ASCII_MARKS).decode() if text.isascii() else text.translate(_UNMARKED)
-    )
+def remove_marks(text: str) -> str:
+    """Put `REMOVED` for the marks that carry no value, in a text with single spaces and no address."""
+    if "°" in text:
+        text = _NUMBER_SIGN.sub("o", text)
+    if "'" in text or '"' in text or not text.isascii():
+        text = _QUOTED.sub(lambda quoted: f"{{{quoted[1]}}}", text)  # no rule takes a brace for a prime
+    sift = _gaps(text.isascii()).sub
+    if "(" not in text and "[" not in text and "]" not in text:
+        return sift(_sifted, text)
+    pieces, start = [], 0
+    for pair in _BRACKETS.finditer(text):
+        if pair[1] is None or _opens_with_amount(pair[1]):
+            inside = pair[0][1:-1]
+            pieces += [
+                sift(_sifted, text[start : pair.start()]),
+                pair[0][0],
+                sift(_sifted, inside),
+                pair[0][-1],
+            ]
+            start = pair.end()
+    return "".join(pieces) + sift(_sifted, text[start:])
+
+
+# Gaps
+
+_NUMBER_SIGN = Pattern(r"°(?<=\b[Nn]°)")  # n° is nº, which `unicode` spells no
+_SEPARATOR = Pattern(r"[.,](?=[.,]{0,3} )|[;、()\[\]{}]")
+_POSTCODE = Pattern(rf"\d{{5}} ({LETTER}{{3,}})")
+
+
+def _sifted(gap: Match) -> str:
+    text, marks, (start, end) = gap.string, gap[0], gap.span()
+    left, right = text[start - 1 : start], text[end : end + 1]
+    if left.isdecimal() and right.isdecimal():
+        return _between_numbers(marks, text[end : end + _REACH])
+    if left.isalpha() and right.isalpha() and _is_inside_word(text, start, end):
+        return ""
+    if marks in (", ", ". "):
+        return REMOVED + " "
+    kept = ""
+    for place, mark in enumerate(marks, start):
+        rule = _RULES.get(mark)
+        if mark == " " or (
+            rule and rule(text[max(place - _REACH, 0) : place], text[place + 1 : place + _REACH])
+        ):
+            kept += mark
+        else:
+            kept += REMOVED
+    return kept
+
+
+def _between_numbers(marks: str, after: str) -> str:
+    """Marks link two numbers, as in 3 - 5, except those of a list or a sentence, which only part them."""
+    links = _SEPARATOR.sub("", marks).replace(" ", "")
+    if links in _DASHES and (town := _POSTCODE.match(after)) and town[1].casefold() not in CURRENCIES:
+        links = ""
+    if not links:
+        return REMOVED + " "
+    # The second number keeps its own sign or point: 1, -2 is not 1-2, and 1 .5 is not 1.5.
+    is_apart = links != marks.replace(" ", "") or marks in (" .", " ,")
+    return f";{links}" if is_apart else links
+
+
+def _is_inside_word(text: str, start: int, end: int) -> bool:
+    """The gap is that of dotted initials, or of a possessive."""
+    if text[end + 1 : end + 2].isalpha():
+        return False
+    if text[start] == ".":
+        return not text[start:end].strip(". -") and not text[start - 2 : start - 1].isalpha()
+    return text[start : end + 1] in ("'s", "'S", "’s", "’S")
+
+
+# Single marks. Each rule gets the text before its mark and the text after it.
+
+_NUMBER_AHEAD = Pattern(r"\S\D{0,7}\d|\d|∞")
+_SHORT_NUMBER = Pattern(r"\d{1,3}(?!\d)")
+_MEASURE = Pattern(rf" {_FIGURE} ?{LETTER}{{1,2}}\Z")
+_UNIT = rf"[^\s\d/,;:()]{{1,12}}\d?"
+_QUANTITY = Pattern(rf"\d ?(?:{_UNIT} ?/ ?){{0,3}}({_UNIT})? ?\Z")
+
+
+def _is_sign(before: str, after: str) -> bool:
+    """A dash is judged by the sides that it touches."""
+    left, right = before[-1:], after[:1]
+    if not right or right == ")" or _is_range(before, after):  # O-, (-)
+        return True
+    if left.isalnum() and right.isalnum():
+        return right.isdecimal() and _takes_sign(word_before(before, len(before)), after)
+    touches_left = bool(left) and left != " " and not is_mark(left)
+    if touches_left and not after.lstrip(_DASHES)[:1].isalnum():
+        # Gram- bacilli, unless it is a name with a stray space: Jean- Pierre.
+        word = word_before(before, len(before))
+        return not (len(word) > 3 and word.istitle() and word_after(after, 1).istitle())
+    if right == " ":
+        is_whole_measure = not before and _MEASURE.match(after) is not None  # - 5 kg
+        return _opens_with_amount(after) or is_whole_measure or before.endswith("+/")
+    if left.isalnum() or left == ".":
+        return right.isdecimal() or _opens_with_amount(after)  # Fr.-50, but not J.-P. 2
+    return _NUMBER_AHEAD.match(after) is not None  # -5, -Rp 5
+
+
+def _takes_sign(word: str, number: str) -> bool:
+    """J-1, USD-5 and UTC-5 have a minus. COVID-19 and F-75011 have a hyphen."""
+    if len(word) == 1 and word.lower() != word.upper():
+        return _SHORT_NUMBER.match(number) is not None
+    return word.casefold() in CURRENCIES or word.casefold() in ("utc", "gmt")
+
+
+def _is_range(before: str, after: str) -> bool:
+    """I-III is not I, III. In a longer chain, as in a-t-il, the dash is a hyphen."""
+    before, after = before.removesuffix(" "), after.removeprefix(" ")
+    first, last = word_before(before, len(before)), word_after(after, 0)
+    neighbours = before.removesuffix(first)[-1:] + after.removeprefix(last)[:1]
+    return are_two_values(first, last) and "-" not in neighbours and "'" not in neighbours
+
+
+def _is_decimal_point(before: str, after: str) -> bool:
+    """.5 and USD.50, but not No.5."""
+    if not after[:1].isdecimal() or before.endswith("."):
+        return False
+    return not before[-1:].isalpha() or word_before(before, len(before)).casefold() in CURRENCY_CODES
+
+
+def _is_prime(before: str, after: str) -> bool:
+    """5' and 5", but not 1990's."""
+    before = before.rstrip(_PRIMES)
+    if before[-1:].isdecimal():
+        return word_after(after, 0) not in ("s", "S")
+    return before[-2:-1].isdecimal() and before[-1] == " " and not after[:1].isalnum()
+
+
+def _is_per(before: str, after: str) -> bool:
+    """The slash of 5 m/s or 3/day: it follows a number, and has a short word on one side."""
+    quantity = _QUANTITY.search(before)
+    if quantity is None:
+        return False
+    after = after.lstrip()
+    unit, per = quantity[1] or "", word_after(after, 0)
+    if re.match(r"/\d", after.removeprefix(per)) or re.search(r"\d/[^\W\d]{3,}\Z", before) and not per:
+        return False  # 14/oct/2026
+    return 0 < len(per) <= 5 or (0 < len(unit) <= 4 and after[:1].isalnum())
+
+
+def _is_unknown_digit(before: str, after: str) -> bool:
+    """19?? and __/10: two marks or more, beside a digit."""
+    doubled = before.endswith(("?", "_")) or after.startswith(("?", "_"))
+    return doubled and (before.rstrip("?_./-")[-1:].isdecimal() or after.lstrip("?_./-")[:1].isdecimal())
+
+
+_RULES: dict[str, Callable[[str, str], bool]] = {
+    **dict.fromkeys(_DASHES, _is_sign),
+    **dict.fromkeys(".,", _is_decimal_point),
+    **dict.fromkeys(_PRIMES, _is_prime),
+    **dict.fromkeys("?_", _is_unknown_digit),
+    "/": _is_per,
+    "!": lambda before, after: after.startswith("="),
+}
 
 
 def punctuation(text: str) -> str:
-    marks = len(text) - len(_bare(text))
-    if not marks:
+    if not any(map(is_mark, set(text))) and "°" not in text:
         return text
-    words = text.split()
-    if not (_MAYBE_ADDRESS.search(text) and any(addresses := list(map(_compiled(_ADDRESS).search, words)))):
-        return " ".join(_without_marks(" ".join(words), marks).split()) or text
-    pieces = []
-    for is_address, run in groupby(zip(words, addresses), lambda pair: pair[1] is not None):
-        if is_address:
-            pieces += [word.lstrip("\"'([").rstrip("\"')].,;:!?") for word, _ in run]
-        else:
-            pieces += _without_marks(" ".join(word for word, _ in run), marks).split()
-    return " ".join(filter(None, pieces)) or text
+    marked = around_addresses(" ".join(text.split()), _without_marks, str)
+    return " ".join(marked.split()) or text
 
 
-def _without_marks(text: str, marks: int) -> str:
-    if not (_DIGIT.search(text) or _KEPT_WITHOUT_DIGITS.search(text)):
-        return _bare(text)
-    if (marks > 1 or "-" in text) and _THREE_GROUPS.search(text):
-        text = _compiled(_ALL_ITS_GROUPS).sub(lambda match: _bare(match[0]), text)
-    if not _MARK_OUTSIDE_NUMBER.search(text):
-        return text
-    if marks > 1 and (not text.isascii() or "'" in text or '"' in text):
-        text = _compiled(_QUOTED).sub(r" \2 ", text)
-    pieces = _compiled(_ANY_KEPT).split(text)
-    pieces[::2] = map(_bare, pieces[::2])
-    return "".join(pieces)
+def _without_marks(prose: str) -> str:
+    marked = remove_marks(join_marked_groups(prose))
+    bare = " ".join(split_between_values(marked)).replace(REMOVED, "")
+    # Without its comma, 1, 234 would be one number to a later `spaces`.
+    if _numbers(bare) != _numbers(marked):
+        return ", ".join(split_between_values(join_spaced_groups(marked))).replace(REMOVED, "")
+    return bare
 
 
-def spaces(text: str) -> str:
-    words = text.split()
-    if len(words) < 2:
-        return words[0] if words else text[:1]
-    single = " ".join(words)
-    if not (_SPACE_BETWEEN_DIGITS.search(single) and _compiled(_SPACE_BETWEEN_NUMBERS).search(single)):
-        return "".join(words)
-    # The space after a country code is never one between two numbers.
-    every_space = _compiled(rf"\+\d{{1,3}} (?=\d)|({_SPACE_BETWEEN_NUMBERS})| ")
-    return every_space.sub(lambda match: match[1] or match[0][:-1], single)
-
-
-_PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,3999}|(-?(?:0|[1-9][0-9]{0,16})\.[0-9]{0,400}[1-9])")
-
-
-def numerals(text: str) -> str | int | float:
-    match = _PLAIN_NUMBER.fullmatch(text)
-    if match is None:
-        return text
-    if match[1] is None:
-        return int(text)
-    number = float(text)
-    return number if Decimal(repr(number)) == Decimal(text) else text
+def _numbers(text: str) -> list[str]:
+    return re.findall(r"\d+", join_spaced_groups(text))
