@@ -87,10 +87,19 @@ def build(
 def optional(
     locale: str | None = None, currency: str | None = None, symbols: Sequence[str] = ()
 ) -> Callable[[str], str]:
-    """The declared currency, which a bare number is in."""
+    """The declared currency, which a bare number is in, and the second mention of any other."""
     own = [written for written, code in units(locale, currency, symbols).items() if code == currency]
     pattern = re.compile("|".join(map(re.escape, sorted(own, key=len, reverse=True))))
-    return lambda text: pattern.sub("", re.sub(NO_CENTS, "", plain_unicode(text)).casefold())
+    read = build(locale, currency, symbols)
+
+    def essentials(text: str) -> str:
+        rest = pattern.sub("", re.sub(NO_CENTS, "", plain_unicode(text)).casefold())
+        amount = read(text)
+        if isinstance(amount, Quantity) and amount.unit != currency:
+            return re.sub(r"[^\d.,'()+-]", "", rest) + f" {amount.unit}"
+        return rest
+
+    return essentials
 
 
 def suggest(values: Sequence[Any]) -> list[dict[str, str]]:
