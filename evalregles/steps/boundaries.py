@@ -9,27 +9,31 @@ REMOVED = "\n"
 _NUMERAL = r"[\d〇零一二三四五六七八九十百千万萬億]"
 _CASED = "[A-Za-zÀ-ÖØ-öø-ɏΆ-և]"
 _ROMAN = "(?i:(?=[ivxlcdm])m{0,3}(?:c[md]|d?c{0,3})(?:x[cl]|l?x{0,3})(?:i[xv]|v?i{0,3}))"
+ROMAN_LETTERS = "IVXLCDMivxlcdm"
 LONGEST_ROMAN = 15
 
-_LAST_WORD = Pattern(rf"(?<!{LETTER}){LETTER}++\Z")
 _FIRST_WORD = Pattern(rf"{LETTER}*")
 _TWO_VALUES = Pattern(rf"(?:{_CASED} {_CASED}|{_ROMAN} {_ROMAN})\Z")
 # A gap between two numbers, or before a word that may be a value.
 _GAP = Pattern(
     rf"[ \n](?<![ \n][ \n])(?:(?<={_NUMERAL}[ \n])[ \n]*+(?={_NUMERAL})"
-    rf"|(?<={LETTER}[ \n])[ \n]*+(?=([IVXLCDMivxlcdm]++|{_CASED})(?!{LETTER})))"
+    rf"|(?<={LETTER}[ \n])[ \n]*+(?=([{ROMAN_LETTERS}]++|{_CASED})(?!{LETTER})))"
 )
 
 
 def word_before(text: str, end: int) -> str:
     """The letters that stop at `end`. A word too long to be a value counts as none."""
-    word = _LAST_WORD.search(text, max(end - LONGEST_ROMAN, 0), end)
-    return word[0] if word else ""
+    word = word_after(text[max(end - LONGEST_ROMAN - 1, 0) : end][::-1], 0)[::-1]
+    return word if len(word) <= LONGEST_ROMAN else ""
 
 
 def word_after(text: str, start: int) -> str:
     word = _FIRST_WORD.match(text, start)
     return word[0] if word else ""
+
+
+def may_be_value(word: str) -> bool:
+    return len(word) == 1 or (word != "" and not word.strip(ROMAN_LETTERS))
 
 
 def are_two_values(left: str, right: str) -> bool:

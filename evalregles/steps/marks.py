@@ -10,7 +10,14 @@ from collections.abc import Callable
 from functools import cache
 
 from evalregles.steps.addresses import around_addresses
-from evalregles.steps.boundaries import REMOVED, are_two_values, split_between_values, word_after, word_before
+from evalregles.steps.boundaries import (
+    REMOVED,
+    are_two_values,
+    may_be_value,
+    split_between_values,
+    word_after,
+    word_before,
+)
 from evalregles.steps.digits import join_marked_groups, join_spaced_groups
 from evalregles.steps.patterns import LETTER, Match, Pattern
 from evalregles.steps.units import CURRENCIES, CURRENCY_CODES, CURRENCY_SIGN
@@ -31,7 +38,8 @@ def is_mark(character: str) -> bool:
 def _gaps(is_ascii: bool) -> re.Pattern[str]:
     """Gaps that hold a mark, except the plain one of 1.5, which stays. `re` has no class for marks."""
     marks = re.escape("".join(filter(is_mark, map(chr, range(0x80 if is_ascii else 0x1_0000)))))
-    return re.compile(rf"[{marks} ](?:(?<= )(?=[{marks}])|(?<! )(?!(?<=\d[.,:/-])\d(?!\d{{4}} )))[{marks} ]*")
+    inside_number = r"(?<=\d[.,:/-])\d(?!\d{4} )"  # five digits may be a postcode
+    return re.compile(rf"[{marks} ](?:(?<= )(?=[{marks}])|(?<! )(?!{inside_number}))[{marks} ]*")
 
 
 # Amounts
@@ -39,16 +47,17 @@ def _gaps(is_ascii: bool) -> re.Pattern[str]:
 _FIGURE = r"[-+]?[.,]?\d(?:[\d.,' ]{0,40}\d)?"
 _NAME = r"[^\s\d.,;:!?()/%°$¢-¥₠-⃀฿-]{1,8}"
 _AMOUNT = Pattern(
-    rf"(?i) ?(?:[a-z]{{0,3}} ?(?P<sign>{CURRENCY_SIGN})|(?P<before>{_NAME})\.?)? ?{_FIGURE}"
+    rf"(?i) ?(?:[a-z]{{0,3}} ?(?P<sign>{CURRENCY_SIGN})|(?P<before>{_NAME})\.?)? ?(?P<figure>{_FIGURE})"
     r"(?: ?(?:k|m|mn|md|bn|b|millions?|milliards?|billions?)(?![a-z]))?"
     rf" ?(?:(?P<symbol>[%‰°]|[a-z]{{0,2}}{CURRENCY_SIGN})|(?P<after>{_NAME}))?"
 )
+_NOT_AN_AMOUNT = Pattern(r"0\d{3}|[\d.]++ ?[-/:] ?\d")  # a code, a range, a date or a time
 
 
 def _opens_with_amount(text: str) -> bool:
     """A number with a currency, a percentage or degrees, or with no word beside it."""
     amount = _AMOUNT.match(text)
-    if amount is None:
+    if amount is None or _NOT_AN_AMOUNT.match(text, amount.start("figure")):
         return False
     name = amount["before"] or (None if amount["sign"] else amount["after"])
     return name is None or name.casefold() in CURRENCIES
@@ -57,8 +66,10 @@ def _opens_with_amount(text: str) -> bool:
 # Pairs of marks
 
 _BOUND = r" ?[-+]?(?:\d[\d.,]{0,20}|∞) ?"
-_INTERVAL = rf"(?!\([\d.,]+\))[\[\](]{_BOUND}[,;]{_BOUND}[\[\])]"
-_BRACKETS = Pattern(rf"(?=[\[\](])(?:{_INTERVAL}|\((?!\+)([^()]{{1,{_REACH}}})\))")
+_INTERVAL = rf"(?!(?<=\()[\d.,]+\)){_BOUND}[,;]{_BOUND}[\[\])]"
+_ASIDE = rf"(?<=\()(?!\+)(?=[^()]{{0,12}}\d)(?P<aside>[^()]{{1,{_REACH}}})\)"
+_BRACKETS = Pattern(rf"[\[\](](?:{_INTERVAL}|{_ASIDE})")
+# The quote that closes "Lot 3" is not a prime.
 _QUOTED = Pattern(r"""['"‘“](?<!\w.)(?<!\d .)([^'"‘“’”]*\d) ?['"’”](?!\w)""")
 
 
@@ -73,14 +84,9 @@ def remove_marks(text: str) -> str:
         return sift(_sifted, text)
     pieces, start = [], 0
     for pair in _BRACKETS.finditer(text):
-        if pair[1] is None or _opens_with_amount(pair[1]):
-            inside = pair[0][1:-1]
-            pieces += [
-                sift(_sifted, text[start : pair.start()]),
-                pair[0][0],
-                sift(_sifted, inside),
-                pair[0][-1],
-            ]
+        if pair["aside"] is None or _opens_with_amount(pair["aside"]):
+            outside, inside = sift(_sifted, text[start : pair.start()]), sift(_sifted, pair[0][1:-1])
+            pieces += [outside, pair[0][0], inside, pair[0][-1]]
             start = pair.end()
     return "".join(pieces) + sift(_sifted, text[start:])
 
@@ -93,23 +99,20 @@ _POSTCODE = Pattern(rf"\d{{5}} ({LETTER}{{3,}})")
 
 
 def _sifted(gap: Match) -> str:
+    """What stays of one gap."""
     text, marks, (start, end) = gap.string, gap[0], gap.span()
     left, right = text[start - 1 : start], text[end : end + 1]
     if left.isdecimal() and right.isdecimal():
         return _between_numbers(marks, text[end : end + _REACH])
-    if left.isalpha() and right.isalpha() and _is_inside_word(text, start, end):
+    if marks[0] in ".'’" and left.isalpha() and right.isalpha() and _is_inside_word(text, start, end):
         return ""
-    if marks in (", ", ". "):
-        return REMOVED + " "
+    if not marks.strip(" ,.:;()") and (marks[-1] == " " or not right.isdecimal()):  # no rule to ask
+        return REMOVED + " " if " " in marks else REMOVED
     kept = ""
     for place, mark in enumerate(marks, start):
         rule = _RULES.get(mark)
-        if mark == " " or (
-            rule and rule(text[max(place - _REACH, 0) : place], text[place + 1 : place + _REACH])
-        ):
-            kept += mark
-        else:
-            kept += REMOVED
+        stays = rule and rule(text[max(place - _REACH, 0) : place], text[place + 1 : place + _REACH])
+        kept += mark if stays or mark == " " else REMOVED
     return kept
 
 
@@ -138,18 +141,22 @@ def _is_inside_word(text: str, start: int, end: int) -> bool:
 
 _NUMBER_AHEAD = Pattern(r"\S\D{0,7}\d|\d|∞")
 _SHORT_NUMBER = Pattern(r"\d{1,3}(?!\d)")
+_ONE_LETTER_UNIT = Pattern(rf"\d ?{LETTER} \Z")
 _MEASURE = Pattern(rf" {_FIGURE} ?{LETTER}{{1,2}}\Z")
-_UNIT = rf"[^\s\d/,;:()]{{1,12}}\d?"
-_QUANTITY = Pattern(rf"\d ?(?:{_UNIT} ?/ ?){{0,3}}({_UNIT})? ?\Z")
+_UNIT = r"[^\s\d/,;:()]{1,12}\d?"
+_MONTH_IN_SLASHES = Pattern(rf"\d/{LETTER}{{3,9}}/\d")  # 14/oct/2026
+_QUANTITY = Pattern(rf"\d(?<!\d\d)(?<!{LETTER}/\d)\d*+ ?(?:{_UNIT} ?/ ?){{0,3}}({_UNIT})? ?\Z")
 
 
 def _is_sign(before: str, after: str) -> bool:
     """A dash is judged by the sides that it touches."""
     left, right = before[-1:], after[:1]
+    if left.isalnum() and right.isdecimal():
+        return _takes_sign(word_before(before, len(before)), after)
+    if left.isalnum() and right.isalnum():
+        return left.isalpha() and _is_range(before, after)
     if not right or right == ")" or _is_range(before, after):  # O-, (-)
         return True
-    if left.isalnum() and right.isalnum():
-        return right.isdecimal() and _takes_sign(word_before(before, len(before)), after)
     touches_left = bool(left) and left != " " and not is_mark(left)
     if touches_left and not after.lstrip(_DASHES)[:1].isalnum():
         # Gram- bacilli, unless it is a name with a stray space: Jean- Pierre.
@@ -157,7 +164,8 @@ def _is_sign(before: str, after: str) -> bool:
         return not (len(word) > 3 and word.istitle() and word_after(after, 1).istitle())
     if right == " ":
         is_whole_measure = not before and _MEASURE.match(after) is not None  # - 5 kg
-        return _opens_with_amount(after) or is_whole_measure or before.endswith("+/")
+        is_range = _ONE_LETTER_UNIT.search(before) and _SHORT_NUMBER.match(after, 1)  # 9h - 12h, as 9h-12h
+        return bool(_opens_with_amount(after) or is_whole_measure or is_range or before.endswith("+/"))
     if left.isalnum() or left == ".":
         return right.isdecimal() or _opens_with_amount(after)  # Fr.-50, but not J.-P. 2
     return _NUMBER_AHEAD.match(after) is not None  # -5, -Rp 5
@@ -173,7 +181,10 @@ def _takes_sign(word: str, number: str) -> bool:
 def _is_range(before: str, after: str) -> bool:
     """I-III is not I, III. In a longer chain, as in a-t-il, the dash is a hyphen."""
     before, after = before.removesuffix(" "), after.removeprefix(" ")
-    first, last = word_before(before, len(before)), word_after(after, 0)
+    last = word_after(after, 0)
+    if not may_be_value(last):
+        return False
+    first = word_before(before, len(before))
     neighbours = before.removesuffix(first)[-1:] + after.removeprefix(last)[:1]
     return are_two_values(first, last) and "-" not in neighbours and "'" not in neighbours
 
@@ -200,8 +211,8 @@ def _is_per(before: str, after: str) -> bool:
         return False
     after = after.lstrip()
     unit, per = quantity[1] or "", word_after(after, 0)
-    if re.match(r"/\d", after.removeprefix(per)) or re.search(r"\d/[^\W\d]{3,}\Z", before) and not per:
-        return False  # 14/oct/2026
+    if _MONTH_IN_SLASHES.search(f"{before[-12:]}/{after[:12]}"):
+        return False
     return 0 < len(per) <= 5 or (0 < len(unit) <= 4 and after[:1].isalnum())
 
 

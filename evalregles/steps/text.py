@@ -1,11 +1,12 @@
 """The step `text`: the rules of six steps in one pass, and shortcuts for the commonest values."""
 
 import re
+from functools import lru_cache
 
 from evalregles.steps.addresses import address_case, around_addresses
-from evalregles.steps.boundaries import close_gaps
-from evalregles.steps.digits import IDENTIFIER_DIGITS, join_marked_groups, join_spaced_groups, numerals
-from evalregles.steps.letters import Table, accents, fold, unicode
+from evalregles.steps.boundaries import ROMAN_LETTERS, close_gaps
+from evalregles.steps.digits import join_marked_groups, join_spaced_groups, numerals
+from evalregles.steps.letters import Table, accents, unicode
 from evalregles.steps.marks import remove_marks
 from evalregles.steps.patterns import Pattern
 from evalregles.steps.units import case_outside_units
@@ -13,14 +14,14 @@ from evalregles.steps.units import case_outside_units
 
 def six_steps(value: str) -> str | int | float:
     """What `text` gives, without its shortcuts."""
-    return _apply_rules(accents(unicode(value)))
+    return numerals(_apply_rules(accents(unicode(value))))
 
 
-def _apply_rules(plain: str) -> str | int | float:
+def _apply_rules(plain: str) -> str:
     words = " ".join(plain.split())
     bare = close_gaps(around_addresses(words, _prose, address_case))
     # A value that is wiped out would equal every other one that is.
-    return numerals(bare or words.replace(" ", "") or plain[:1])
+    return bare or words.replace(" ", "") or plain[:1]
 
 
 def _prose(text: str) -> str:
@@ -29,31 +30,33 @@ def _prose(text: str) -> str:
 
 
 def text(value: str) -> str | int | float:
+    """`six_steps`, with a shortcut for names, one for figures and one for simple prose."""
     latin = value.encode("latin-1", "replace").translate(_LATIN_FOLDS)
     letters = latin.replace(b" ", b"")
-    if letters.isalpha():
-        if letters is latin or not _short_latin_word(latin):
-            return letters.decode()
-    elif letters.isdigit():
-        if (letters is latin or len(letters) >= IDENTIFIER_DIGITS) and value.isascii():
-            return numerals(letters.decode())
-    elif _AS_WRITTEN.match(value):
-        return numerals(value)
-    plain = _plain(value)
-    if _WORDS.match(plain):
-        return (
-            plain.casefold()
-            .replace(" ", "")
-            .replace("-", "")
-            .replace("'", "")
-            .replace(",", "")
-            .replace(".", "")
-        )
-    return _apply_rules(plain)
+    # `replace` gives back the same object when there is no space.
+    if letters.isalpha() and (letters is latin or not _later_word_may_be_value(latin)):
+        return letters.decode()
+    if value < "A" and _FIGURES.match(value):  # the first test spares most words the second
+        written = value.encode()
+        return numerals(_layout(written.translate(_SHAPE)) % tuple(written.translate(None, _NOT_DIGITS)))
+    plain = _plain(value, latin)
+    if (word := plain.replace(" ", "")).isalpha():
+        return word.casefold() if word is plain else close_gaps(plain.casefold())
+    if _SIMPLE_PROSE.match(plain):
+        bare = case_outside_units(plain).replace(", ", "").replace(" ", "")
+        return bare if bare.isalpha() else _LOOSE_MARK.sub("", bare)
+    return numerals(_apply_rules(plain))
 
 
-def _plain(value: str) -> str:
+# Letters
+
+_IN_CONTEXT = "\0"
+
+
+def _plain(value: str, latin: bytes) -> str:
     """`unicode` then `accents`, looked up character by character wherever that gives the same."""
+    if 0 not in latin:
+        return value if value.isascii() else value.encode("latin-1").translate(_LATIN_PLAIN).decode()
     if not _MAY_CHANGE.search(value):
         return value
     plain = value.translate(_PLAIN)
@@ -68,17 +71,37 @@ def _plain_alone(character: str) -> str:
     return _IN_CONTEXT
 
 
-def _latin_fold(character: str) -> int:
-    folded = fold(character) if character.isalpha() or character.isascii() or character == "\xa0" else ""
-    return ord(folded) if len(folded) == 1 and folded.isascii() else ord(_IN_CONTEXT)
-
-
-_IN_CONTEXT = "\0"
 _PLAIN = Table(_plain_alone)
-_LATIN_FOLDS = bytes(map(_latin_fold, map(chr, range(256))))
-_MAY_CHANGE = Pattern("[^ -~Ѐ-џ°€£]")
-_AS_WRITTEN = Pattern(r"(?:-?[0-9]+[.,][0-9]+|[0-9]{4}-[0-9]{2}-[0-9]{2})\Z")
-# Words parted by plain marks, where none after the first can be a value, or the one before cannot.
-_WORD = r"(?![IVXLCDMivxlcdm]++\b)[A-Za-zЀ-џ]{2,}+"
-_WORDS = Pattern(rf"[A-Za-zЀ-џ]++(?:(?:[ '-]|[,.] ){_WORD})*+\.?\Z")
-_short_latin_word = re.compile(rb" (?:[ivxlcdm]++|.)\b").search
+# "?" stands for any character beyond Latin-1.
+_LATIN_PLAIN = bytes(
+    ord(plain) if len(plain) == 1 and plain.isascii() and plain != "?" else ord(_IN_CONTEXT)
+    for plain in map(_plain_alone, map(chr, range(256)))
+)
+_LATIN_FOLDS = _LATIN_PLAIN.lower()
+_MAY_CHANGE = Pattern("[^ -~Ѐ-џ°€£\u4e00-\u9fff]")
+_later_word_may_be_value = re.compile(rb" .[ivxlcdm]*+\b").search
+
+# Figures: phones, dates and prices come in few shapes, and the rules ask of a digit only whether it is zero.
+
+_FIGURES = Pattern(r"[0-9 ()+,./:$€£-]{1,40}\Z")
+_SHAPE = bytes.maketrans(b"23456789", b"11111111")
+_NOT_DIGITS = bytes(code for code in range(256) if code not in b"0123456789")
+
+
+@lru_cache(maxsize=4096)
+def _layout(shape: bytes) -> str:
+    """What the rules make of a shape, as a format that takes its digits."""
+    return re.sub("[01]", "%c", _apply_rules(shape.decode()))
+
+
+# Simple prose: no two values side by side, and no mark that a rule keeps but a decimal one.
+
+_LETTER = "[A-Za-zЀ-џ]"
+_LONG_WORD = rf"(?![{ROMAN_LETTERS}]++(?!{_LETTER})){_LETTER}{{2,}}+"
+_ANY_WORD = rf"(?:{_LETTER}\.[ -]?(?={_LETTER}\b))*+{_LETTER}++"
+_GAP = rf"(?:\)?(?:[,.]| ?[:;!?])? (?:\((?=[^\d()]*+\)))?|['-](?={_LETTER})|\)?(?:\.| ?[!?])?\Z)"
+_NUMBER = rf"[0-9]++(?:[.,][0-9]++)?(?:,? ?(?={_LETTER})(?<!,)|\Z)"
+_SIMPLE_PROSE = Pattern(
+    rf"(?![0-9.,]*+\Z)(?:{_LONG_WORD}{_GAP}|{_NUMBER}|{_ANY_WORD}{_GAP}(?={_LONG_WORD}|[0-9]|\Z))++\Z"
+)
+_LOOSE_MARK = Pattern(r"[().:;!?'-](?!(?<=[0-9]\.)[0-9])")

@@ -24,13 +24,13 @@ CURRENCIES = CURRENCY_CODES | frozenset(
 # Of two real units that differ only by case, one keeps its case, and the other takes the sloppy spellings:
 # MW stays, while mW and mw fold alike.
 _CASED_UNITS = [
-    "M(?:[WVAJNUΩ]|IU|UI|Ah|Sv|Gy|Ci|Ohm|Вт|В|Ом)|P[WJ]",  # mega and peta, not milli and pico
-    "m(?:Hz|Wh|Pa|Bq|eV|VA|Гц|Па)",  # milli, where mega is the usual one
+    "M(?:[WVAJNUCFHΩ]|W[cpe]|IU|UI|Ah|Sv|Gy|Ci|[Oo]hm)|М(?:Вт|В|Ом)|P[WJ]",  # mega and peta
+    "m(?:Hz|Wh|Pa|Bq|eV|VA)|м(?:Гц|Па)",  # milli, where mega is the usual one
     "[kKMGTP]i?b|[kKMGT]Bps",  # bits and bytes
-    "[mμunpf]M|[mμun]S|mT|Nm|pA",  # molar, siemens, tesla, newton metre, picoampere
+    "[mμunpf]M|[mμun]S|mT|Nm|pA|Cal",  # molar, siemens, tesla, newton metre, ampere, calorie
     rf"M(?! ?{CURRENCY_SIGN}|/)|[GT](?=/[Ll]\b)",  # molar, not metre; cells in a litre, not grams
 ]
-_CASED_UNIT = Pattern(rf"[\d/][ \n]{{0,3}}+({'|'.join(_CASED_UNITS)})(?![^\W_])")
+_CASED_UNIT = Pattern(rf"[\d/][ ,\n]{{0,3}}+({'|'.join(_CASED_UNITS)})(?![^\W_])")
 _MILLIONS = Pattern(rf"{CURRENCY_SIGN} ?[\d.,]+ ?M\Z")
 
 

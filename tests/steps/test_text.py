@@ -1,3 +1,8 @@
+import random
+import re
+import time
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +14,23 @@ TRICKY = st.text(
     st.sampled_from(" \t\u00a0\u200b\u0301.,-+/()'\"@:_?!0123456789²½aeéÉßœﬁİΣςйᄀ각東€"), max_size=12
 )
 TEXTS = st.text(max_size=12) | TRICKY
+TEXT_PAIRS = [
+    re.split(" ([=!]=) ", line)
+    for line in Path(__file__).with_name("text_pairs.txt").read_text("utf-8").splitlines()
+    if line and not line.startswith("# ")
+]
+TOKENS = [
+    *"a l I V ii xi s J Li Jean Gram é ß и Иван 一 三 東 MW mW M kb e EUR fr com www n ° € $ %".split(),
+    *"0 1 10 23 456 007 2026 75011".split(),
+    *"          ..,,--''()/+:;!?_[]@\"\n",
+    *[", ", ". ", " - ", " (", ") "],
+]
+FIGURES = [*"0123456789  ()+,./:$€-", "12", "345", "06"]
+
+
+def made_of(tokens, count):
+    draw = random.Random(0)
+    return ["".join(draw.choices(tokens, k=draw.randint(1, 10))) for _ in range(count)]
 
 
 @pytest.mark.parametrize("pair", read(DATA / "pairs.jsonl"), ids=lambda pair: pair["kind"])
@@ -40,3 +62,59 @@ def test_text_is_its_six_steps_on_every_character():
 )
 def test_text_never_merges_two_numbers(first, second, layout):
     assert first == second or builtin.text(layout.format(first)) != builtin.text(layout.format(second))
+
+
+@pytest.mark.parametrize(("first", "verdict", "second"), TEXT_PAIRS)
+def test_text_pair(first, verdict, second):
+    assert (builtin.text(first) == builtin.text(second)) == (verdict == "==")
+
+
+@pytest.mark.parametrize("tokens", [TOKENS, FIGURES], ids=["words", "figures"])
+def test_the_shortcuts_change_nothing(tokens):
+    assert [text for text in made_of(tokens, 20_000) if builtin.text(text) != builtin.six_steps(text)] == []
+
+
+@pytest.mark.parametrize("step", [builtin.text, builtin.punctuation, builtin.spaces])
+def test_every_digit_stays(step):
+    for text in made_of(FIGURES, 5000):
+        if isinstance(result := step(text), str):
+            assert re.findall(r"\d", result) == re.findall(r"\d", text)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [builtin.text, lambda text: builtin.spaces(builtin.punctuation(text))],
+    ids=["text", "punctuation then spaces"],
+)
+def test_a_boundary_between_two_short_numbers_stays(step):
+    draw = random.Random(0)
+    for _ in range(3000):
+        first, second = (str(draw.randrange(10 ** draw.randint(1, 4))) for _ in range(2))
+        gap = draw.choice([" ", ", ", "; ", ". ", " - ", "-", "/", ",", ".", ":", " (", ") ", "_", " • "])
+        layout = draw.choice(["{}", "Flat {} High Street", "{} mg", "лот {}."])
+        if not (gap == " " and len(first) <= 3 and len(second) == 3):  # thousands
+            assert step(layout.format(first + gap + second)) != step(layout.format(first + second))
+
+
+@pytest.mark.parametrize("gap", [" ", ", ", "-", "/", " - ", "; "])
+def test_a_boundary_between_two_numerals_or_letters_stays(gap):
+    for values in ("I II III IV V IX X XL".split(), "ABOSXЖΩ"):
+        for first in values:
+            for second in values:
+                assert builtin.text(f"Type {first}{gap}{second}") != builtin.text(f"Type {first}{second}")
+
+
+def test_a_copy_in_one_case_is_equal_outside_units_and_addresses():
+    words = "a à l y I II vi Jean d'Arc J.-P. S.A. O'Neil Иван и 12 3,5 kg B12 J-1".split()
+    draw = random.Random(0)
+    for _ in range(3000):
+        text = "".join(word + draw.choice([" ", ", ", "-", " - ", " / "]) for word in draw.sample(words, 4))
+        assert builtin.text(text.upper()) == builtin.text(text) == builtin.text(text.lower()), text
+
+
+@pytest.mark.parametrize("unit", ["I-", "a ", "1a ", "1 m/", "[1,", "?", "a.b", "5 MW ", "(a", "1. ", "a-b_"])
+def test_time_grows_with_length_alone(unit):
+    start = time.process_time()
+    for step in (builtin.text, builtin.punctuation, builtin.spaces):
+        step(f"1 {unit * 20_000} 1.5@")
+    assert time.process_time() - start < 5  # seconds; a quadratic pattern takes minutes
