@@ -64,11 +64,11 @@ def _identifier(run: Match) -> str:
     return _joined(run) if digits >= IDENTIFIER_DIGITS or has_country_code else run[0]
 
 
-_PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,3999}|(-?(?:0|[1-9][0-9]{0,16})\.[0-9]{0,400}[1-9])")
+_PLAIN_NUMBER = Pattern(r"(?:0|-?[1-9][0-9]{0,3999}|(-?(?:0|[1-9][0-9]{0,16})\.[0-9]{0,400}[1-9]))\Z")
 
 
 def numerals(text: str) -> str | int | float:
-    match = _PLAIN_NUMBER.fullmatch(text)
+    match = _PLAIN_NUMBER.match(text)
     if match is None:
         return text
     if match[1] is None:

@@ -71,9 +71,11 @@ def _bare_letter(character: str) -> str:
         return character
     # A capital follows its small letter, so that `case` may come before or after.
     if (small := character.lower()) != character and len(small) == 1:
-        return character if _bare_letter(small) == small else _bare_letter(small).upper()
-    if barred := re.fullmatch(r"LATIN SMALL LETTER ([A-Z]) WITH (?!SMALL).*", name):
-        return barred[1].lower()
+        bare = _bare_letter(small)
+        return character if bare == small else bare.upper()
+    letter, _, addition = name.removeprefix("LATIN SMALL LETTER ").partition(" WITH ")
+    if len(letter) == 1 and not addition.startswith("SMALL"):
+        return letter.lower()
     base = unicodedata.normalize("NFD", character)[0]
     return _TWO_LETTERS.get(base, base)
 

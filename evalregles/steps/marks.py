@@ -240,13 +240,12 @@ def punctuation(text: str) -> str:
 
 
 def _without_marks(prose: str) -> str:
-    marked = remove_marks(join_marked_groups(prose))
-    bare = " ".join(split_between_values(marked)).replace(REMOVED, "")
+    grouped = join_marked_groups(prose)
+    bare = " ".join(split_between_values(remove_marks(grouped))).replace(REMOVED, "")
+    if join_spaced_groups(bare) == bare:
+        return bare
     # Without its comma, 1, 234 would be one number to a later `spaces`.
-    if _numbers(bare) != _numbers(marked):
-        return ", ".join(split_between_values(join_spaced_groups(marked))).replace(REMOVED, "")
+    joined = remove_marks(join_spaced_groups(grouped))
+    if re.findall(r"\d+", join_spaced_groups(bare)) != re.findall(r"\d+", joined):
+        return ", ".join(split_between_values(joined)).replace(REMOVED, "")
     return bare
-
-
-def _numbers(text: str) -> list[str]:
-    return re.findall(r"\d+", join_spaced_groups(text))
