@@ -4,34 +4,69 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from evalregles.base.problems import EvalreglesError
+from evalregles.base.version import __version__ as __version__
 from evalregles.hooks.api import Normaliser, Quantity, Reader, Record, Similarity, Source, hookimpl
 from evalregles.steps.letters import fold
 from evalregles.steps.letters import unicode as plain_unicode
 
 if TYPE_CHECKING:
-    from evalregles.commands.audit import audit
-    from evalregles.commands.compare import compare
-    from evalregles.commands.evaluate import evaluate
+    from evalregles.auditing.evidence import Near
+    from evalregles.auditing.finding import Example, Finding, Points
+    from evalregles.auditing.ledger import Ledger
+    from evalregles.commands.audit import Audit, audit
+    from evalregles.commands.compare import Comparison, compare
+    from evalregles.commands.evaluate import Report, evaluate
     from evalregles.commands.explain import explain
     from evalregles.commands.init import init
+    from evalregles.commands.load import load
     from evalregles.commands.lock import lock
     from evalregles.commands.plugins import plugins
-    from evalregles.report.audit import Audit
-    from evalregles.report.comparison import Comparison
-    from evalregles.report.score import Report
+    from evalregles.diagnosis.hints import Hint
+    from evalregles.diagnosis.patterns import Pattern
+    from evalregles.report.common import Provenance
+    from evalregles.report.comparison import Candidate, Delta, System
+    from evalregles.report.figures import Documents, FieldFigures, Figures, PathFigures, TypeFigures
+    from evalregles.report.gates import Gate
+    from evalregles.report.slices import SliceFigures
+    from evalregles.report.tools import Explanation, Plugin
+    from evalregles.scoring.changes import Change, Suspect
+    from evalregles.scoring.rows import Error, Row
 
-__version__ = "0.1.0"
 __all__ = [
     "Audit",
+    "Candidate",
+    "Change",
     "Comparison",
+    "Delta",
+    "Documents",
+    "Error",
     "EvalreglesError",
+    "Example",
+    "Explanation",
+    "FieldFigures",
+    "Figures",
+    "Finding",
+    "Gate",
+    "Hint",
+    "Ledger",
+    "Near",
     "Normaliser",
+    "PathFigures",
+    "Pattern",
+    "Plugin",
+    "Points",
+    "Provenance",
     "Quantity",
     "Reader",
     "Record",
     "Report",
+    "Row",
     "Similarity",
+    "SliceFigures",
     "Source",
+    "Suspect",
+    "System",
+    "TypeFigures",
     "audit",
     "compare",
     "evaluate",
@@ -39,16 +74,44 @@ __all__ = [
     "fold",
     "hookimpl",
     "init",
+    "load",
     "lock",
     "plain_unicode",
     "plugins",
 ]
 
+# These load on first use, so that importing a plugin stays cheap.
+_ON_DEMAND = {
+    "auditing.evidence": "Near",
+    "auditing.finding": "Example Finding Points",
+    "auditing.ledger": "Ledger",
+    "commands.audit": "Audit audit",
+    "commands.compare": "Comparison compare",
+    "commands.evaluate": "Report evaluate",
+    "commands.explain": "explain",
+    "commands.init": "init",
+    "commands.load": "load",
+    "commands.lock": "lock",
+    "commands.plugins": "plugins",
+    "diagnosis.hints": "Hint",
+    "diagnosis.patterns": "Pattern",
+    "report.common": "Provenance",
+    "report.comparison": "Candidate Delta System",
+    "report.figures": "Documents FieldFigures Figures PathFigures TypeFigures",
+    "report.gates": "Gate",
+    "report.slices": "SliceFigures",
+    "report.tools": "Explanation Plugin",
+    "scoring.changes": "Change Suspect",
+    "scoring.rows": "Error Row",
+}
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        # Commands load on first use, so that importing a plugin stays cheap.
-        if name not in __all__:
-            raise AttributeError(f"module 'evalregles' has no attribute {name!r}")
-        command = {"Audit": "audit", "Comparison": "compare", "Report": "evaluate"}.get(name, name)
-        return getattr(import_module(f"evalregles.commands.{command}"), name)
+        for module, names in _ON_DEMAND.items():
+            if name in names.split():
+                return getattr(import_module(f"evalregles.{module}"), name)
+        raise AttributeError(f"module 'evalregles' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

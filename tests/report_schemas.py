@@ -5,22 +5,23 @@ from pathlib import Path
 
 import msgspec
 
-from evalregles.report.audit import Audit
-from evalregles.report.comparison import Comparison
-from evalregles.report.score import Report
-from evalregles.scoring.errors import Error
+from evalregles import Audit, Comparison, Error, Report
 
 FOLDER = Path(__file__).parent.parent / "schemas"
 MODELS = {"report": Report, "audit": Audit, "comparison": Comparison}
 
 
+def _default(field):
+    return [] if field.default_factory is list else field.default
+
+
 def schema_text(name):
     fields = [
-        (field.name, list[Error] if field.name == "log" else field.type, field.default)
+        (field.name, list[Error] if field.name == "details" else field.type, _default(field))
         for field in msgspec.structs.fields(MODELS[name])
-        if field.name != "context"
+        if field.name != "details" or name == "report"
     ]
-    schema = msgspec.json.schema(msgspec.defstruct(name, fields, kw_only=True, rename={"log": "errors"}))
+    schema = msgspec.json.schema(msgspec.defstruct(name, fields, kw_only=True, rename={"details": "errors"}))
     root = schema["$defs"].pop(name)
     root["properties"]["format"] = {"const": 1}
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

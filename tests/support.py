@@ -48,6 +48,11 @@ def counts(figures):
     return figures.values.matched, figures.values.expected, figures.values.predicted
 
 
+def faced(report, table="differences"):
+    keys = "place", "predicted_place", "expected", "predicted", "verdict"
+    return [tuple(row[key] for key in keys) for row in report.rows(table)]
+
+
 def tallies(report):
     found = report.to_dict()
     return {key: found[key] for key in ("total", "types", "fields", "empty_baseline")}
@@ -105,7 +110,7 @@ _INHERITED = {
 }
 _GRADED = st.sampled_from([{}, {}, {"similarity": "indel"}, {"similarity": "levenshtein", "threshold": 0.7}])
 _FIELD = st.fixed_dictionaries({}, optional=_INHERITED | {"unique": st.booleans(), "split": st.just(",")})
-_INNER = st.dictionaries(KEYS, _FIELD | st.just({"ignore": True}), max_size=2)
+_INNER = st.dictionaries(KEYS, _FIELD | st.sampled_from([{"ignore": True}, {"map": True}]), max_size=2)
 RULES = st.fixed_dictionaries(
     {
         "document": st.builds(dict.__or__, st.fixed_dictionaries({}, optional=_INHERITED), _GRADED),
@@ -129,6 +134,20 @@ def near(draw, value):
 
 
 @st.composite
-def data_sets(draw):
+def with_alternatives(draw, value):
+    if isinstance(value, list):
+        value = [draw(with_alternatives(item)) for item in value]
+    elif isinstance(value, dict):
+        value = {key: draw(with_alternatives(item)) for key, item in value.items()}
+    return {"$any": draw(st.permutations([value, draw(VALUES)]))} if draw(st.integers(0, 9)) == 9 else value
+
+
+@st.composite
+def data_sets(draw, alternatives=False):
     expected = draw(st.lists(DOCUMENTS, min_size=1, max_size=4))
-    return expected, [{key: draw(near(value)) for key, value in own.items()} for own in expected]
+    predicted = [{key: draw(near(value)) for key, value in values.items()} for values in expected]
+    if alternatives:
+        expected = [
+            {key: draw(with_alternatives(value)) for key, value in values.items()} for values in expected
+        ]
+    return expected, predicted

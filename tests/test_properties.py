@@ -50,8 +50,9 @@ def test_failing_a_document_never_raises_accuracy(data, rules, failure):
 
 
 @given(data_sets(), RULES)
-def test_the_empty_baseline_is_what_empty_predictions_get(data, rules):
-    assert score(*data, rules).empty_baseline == score(data[0], [{}] * len(data[0]), rules).total.accuracy
+def test_the_empty_baseline_is_what_nulls_get(data, rules):
+    nulls = [dict.fromkeys(values) for values in data[0]]
+    assert score(*data, rules).empty_baseline == score(data[0], nulls, rules).total.accuracy
 
 
 @given(data_sets(), RULES)

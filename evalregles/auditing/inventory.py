@@ -1,4 +1,4 @@
-"""Every equivalence that the rules allow, from the rules alone."""
+"""Every scored field, with all that applies to it and who supplies it."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,19 +7,22 @@ from msgspec import Struct
 
 from evalregles.base.language import say
 from evalregles.base.paths import inline_toml
+from evalregles.comparing.acceptors import ACCEPTORS
+from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.ruleset import Ruleset
 from evalregles.hooks.registry import Installed, registry
-from evalregles.rules.model import FieldPath, Rule, Rules
+from evalregles.rules.model import Rule
 from evalregles.rules.signature import written
 
 MEANINGS = {
-    "keys": say("Other keys are projected away"),
+    "keys": say("Only these keys are scored"),
+    "pair_by": say("Items are paired only when these keys are equal"),
     "nulls": say("These values mean null"),
     "split": say("A text is cut into a list"),
     "unique": say("Repeats in a list count once"),
-    "tolerance": say("Numbers this close are equal"),
-    "threshold": say("Texts this similar are equal"),
+    **{acceptor.key: acceptor.meaning for acceptor in ACCEPTORS},
     "weight": say("Weight in the weighted score"),
-    "waive": say("These findings are accepted"),
+    "waive": say("These losses are signed for"),
 }
 
 
@@ -34,7 +37,7 @@ class Allowance(Struct):
 
 
 class Entry(Struct):
-    """A rule. With no field, it is that of every field that has none of its own."""
+    """The rule of a field, or of a path inside one. With no field, it is that of the record."""
 
     type: str | None
     field: str | None
@@ -42,20 +45,22 @@ class Entry(Struct):
     allowances: list[Allowance]
 
 
-def inventory(rules: Rules) -> list[Entry]:
-    shared = [_entry(None, path, rule) for path, rule in rules.document.walk()]
-    usual = {entry.field: (entry.reason, entry.allowances) for entry in shared}
-    own = (
-        _entry(kind, path, rule) for kind, root in sorted(rules.types.items()) for path, rule in root.walk()
-    )
-    return shared + [entry for entry in own if usual.get(entry.field) != (entry.reason, entry.allowances)]
+def inventory(ruleset: Ruleset) -> list[Entry]:
+    """With gold, each path that it has. Without, each that the rules name."""
+    types = sorted(ruleset.shapes, key=lambda name: name or "") or [None, *sorted(ruleset.rules.types)]
+    return [entry for name in types for entry in _entries(name, ruleset.rule(name))]
 
 
-def _entry(kind: str | None, path: FieldPath, rule: Rule) -> Entry:
-    return Entry(kind, ".".join(path) if path else None, rule.reason, list(_allowances(rule)))
+def _entries(document_type: str | None, rule: CompiledRule) -> Iterator[Entry]:
+    yield Entry(document_type, rule.place or None, rule.settings.reason, list(_allowances(rule)))
+    if not rule.settings.ignore:
+        for key in sorted(rule.settings.fields.keys() | filter(rule.scores, rule.shape.all_keys())):
+            yield from _entries(document_type, rule.fields[key])
 
 
-def _allowances(rule: Rule) -> Iterator[Allowance]:
+def _allowances(compiled: CompiledRule) -> Iterator[Allowance]:
+    rule = compiled.settings
+
     def allowance(
         key: str, meaning: str, setting: str = "", supplier: Installed[Any] | None = None
     ) -> Allowance:
@@ -71,8 +76,10 @@ def _allowances(rule: Rule) -> Iterator[Allowance]:
         yield allowance("normalise", step.installed.plugin.summary, str(step), step.installed)
     if rule.mode == "set":
         yield allowance("mode", say("The order of a list is ignored"))
-    if rule.extra == "ignore" and not rule.keys:
-        yield allowance("extra", say("Keys that the gold lacks are projected away"))
+    if compiled.is_map:
+        yield allowance("map", say("The keys are data, and go through the chain"), "map = true")
+    elif rule.extra == "ignore" and not rule.keys:
+        yield allowance("extra", say("Keys that the gold never has are not scored"))
     if rule.similarity:
         yield allowance(
             "similarity", say("Similar texts earn credit"), "", registry().similarities[rule.similarity]

@@ -1,13 +1,13 @@
-"""From the fields that are right as written to the score, one leniency at a time."""
+"""From everything that the gold annotates, as written, to the score, one leniency at a time."""
 
-from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import groupby
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from evalregles.auditing.evidence import AS_WRITTEN, Evidence
-from evalregles.auditing.variants import AFTER_STEPS, BEFORE_STEPS, leniencies
-from evalregles.comparing.ruleset import Ruleset
-from evalregles.measures.patterns import Example
+from evalregles.auditing.finding import Example, Points
+from evalregles.auditing.leniencies import AFTER_STEPS, BEFORE_STEPS, EXCLUSIONS, SELECTIONS
+from evalregles.auditing.stages import AS_WRITTEN, LineKey, LineTally, Totals
 
 
 class Line(Struct):
@@ -16,13 +16,21 @@ class Line(Struct):
     step: str
     setting: str
     gained: int
+    """Right fields. It is negative where right ones are left out."""
     examples: list[Example]
+    scored: int = 0
+    """The change in the number of scored fields."""
+    points: Points | None = None
 
 
 class Subtotal(Struct):
     step: str
     gained: int
     correct: int
+    total: int | None = None
+    accuracy: float | None = None
+    f1: float | None = None
+    points: Points | None = None
 
 
 class Ledger(Struct):
@@ -32,29 +40,44 @@ class Ledger(Struct):
     runs: int
     subtotals: list[Subtotal]
     steps: list[Line]
+    annotated: int | None = None
+    """The number of fields at the start."""
+    start: Points | None = None
+    """Accuracy and F1 as written. With the points of the lines, they add up to `end`."""
+    end: Points | None = None
 
 
-def ledger(ruleset: Ruleset, evidence: Evidence, runs: int) -> Ledger:
-    tally, lines = evidence.tally, []
-    for key, gained in sorted(evidence.gained.items(), key=lambda item: (item[0][0] or "", item[0][1:])):
-        kind, field, number = key
-        leniency = list(leniencies(ruleset.place(kind, (field,)).rule))[number]
-        name = leniency if isinstance(leniency, str) else leniency.name
-        if gained and number != AS_WRITTEN:
-            lines.append(Line(kind, field, name, str(leniency), gained, evidence.pairs.get(key, [])))
-    total = runs * tally.scored.total()
-    correct = total - sum(n for (*_, kind), n in tally.errors.items() if kind != "extra")
-    as_written = sum(n for (*_, number), n in evidence.gained.items() if number == AS_WRITTEN)
-    by_step: Counter[str] = Counter()
-    for line in sorted(lines, key=lambda line: _rank(line.step)):
-        by_step[line.step] += line.gained
-    subtotals, reached = [], as_written
-    for step, gained in by_step.items():
-        reached += gained
-        subtotals.append(Subtotal(step, gained, reached))
-    return Ledger(as_written, correct, total, runs, subtotals, lines)
+def ledger(tallies: Mapping[LineKey, LineTally], runs: int, step_names: Iterable[str]) -> Ledger:
+    start = Totals()
+    for key, tally in tallies.items():
+        if key.step == AS_WRITTEN:
+            start.merge(tally.gained)
+    order = [*BEFORE_STEPS, *dict.fromkeys(name for name in step_names if name != "text"), "text"]
+    order += [*AFTER_STEPS, *SELECTIONS, *EXCLUSIONS]
+    keys = sorted(
+        (key for key, tally in tallies.items() if key.step != AS_WRITTEN and tally.gained != Totals()),
+        key=lambda key: (order.index(key.step), key.type or "", key.field, key.setting),
+    )
+    reached, lines, subtotals = structs.replace(start), [], []
+    for step, group in groupby(keys, lambda key: key.step):
+        before_step = structs.replace(reached)
+        for key in group:
+            before, gained = structs.replace(reached), tallies[key].gained
+            reached.merge(gained)
+            lines.append(
+                Line(*key, gained.correct, tallies[key].examples, gained.fields, _points(before, reached))
+            )
+        level, gained_by_step = _level(reached), reached.correct - before_step.correct
+        counts = gained_by_step, reached.correct, reached.fields
+        subtotals.append(Subtotal(step, *counts, level.accuracy, level.f1, _points(before_step, reached)))
+    counts = start.correct, reached.correct, reached.fields
+    return Ledger(*counts, runs, subtotals, lines, start.fields, _level(start), _level(reached))
 
 
-def _rank(step: str) -> int:
-    order = (*BEFORE_STEPS, "", "text", *AFTER_STEPS)
-    return order.index(step if step in order else "")
+def _level(totals: Totals) -> Points:
+    return Points(totals.correct / max(totals.fields, 1), 2 * totals.matched / max(totals.values, 1))
+
+
+def _points(before: Totals, after: Totals) -> Points:
+    first, second = _level(before), _level(after)
+    return Points(second.accuracy - first.accuracy, second.f1 - first.f1)

@@ -36,7 +36,7 @@ class Language(Formatter):
         return catalogue().get(text, text) if self.french else text
 
     def translate(self, text: str) -> str:
-        return self(text.template, **text.values) if isinstance(text, Message) else text
+        return self(text.template, **text.values) if isinstance(text, Message) else self.look_up(text)
 
     def number(self, value: float | None, decimals: int = 0, sign: str = "") -> str:
         if value is None:
@@ -62,7 +62,7 @@ class Language(Formatter):
             return self.number(None if value is None else 100 * value, 1, "+" if value else "")
         if format_spec or type(value) is int:
             return self.number(value, int(format_spec or 0))
-        return self.translate(value) if isinstance(value, str) else str(value)
+        return self.translate(value) if isinstance(value, Message) else str(value)
 
 
 def say(template: str, /, **values: Any) -> Message:

@@ -3,10 +3,14 @@
 RECORD_BYTES = 64 * 2**20
 DEPTH = 100
 ITEMS_TO_PAIR = 5_000
+SCALARS_TO_PAIR = 1_000  # beyond, the different scalars of a set are not shown side by side
 NESTED_ITEMS_TO_PAIR = 1_000  # items that hold lists are weighed pair by pair
 SHEET_CELLS = 50_000_000
 FREE_EXPANSION = 256 * 2**20
 EXPANSION_RATIO = 300
+
+# For the garbage collector of our own processes: a batch makes many containers, and no cycle.
+YOUNG_OBJECTS = 200_000
 
 TOO_LONG = f"the record is longer than the limit of {RECORD_BYTES >> 20} MB"
 TOO_DEEP = f"the record is nested deeper than the limit of {DEPTH} levels"

@@ -23,11 +23,19 @@ def encoding_of(sample: bytes) -> str:
 
 
 def read_text(path: Path) -> str:
+    return decode_text(path, read_bytes(path))
+
+
+def read_bytes(path: Path) -> bytes:
     try:
-        data = path.read_bytes()
-        return data.decode(encoding_of(data))
+        return path.read_bytes()
     except OSError as error:
         raise EvalreglesError(f"{path}: {error.strerror}. Check the path.") from error
+
+
+def decode_text(path: Path, data: bytes) -> str:
+    try:
+        return data.decode(encoding_of(data))
     except UnicodeError as error:
         raise EvalreglesError(f"{path}: not readable as text ({error}). Save it as UTF-8.") from error
 
@@ -44,7 +52,7 @@ def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
                 file.writelines(chunks)
             return
         target = path.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
         try:
             with draft.open("wb") as file:
                 if target.exists():

@@ -1,5 +1,6 @@
 """Standard output and error, and exit codes."""
 
+import gc
 import os
 import sys
 import time
@@ -9,14 +10,19 @@ from typing import Any
 
 import click
 
+from evalregles.base.limits import YOUNG_OBJECTS
 from evalregles.base.problems import EvalreglesError
 
 QUIET_SECONDS = 0.7
 FAILED, COULD_NOT_RUN, INTERRUPTED = 1, 2, 130
 
 
+def is_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
 def wants_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return is_terminal() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def print_out(chunks: Iterable[bytes]) -> None:
@@ -47,6 +53,17 @@ def exit_codes() -> Iterator[None]:
         sys.exit(COULD_NOT_RUN)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """Only the command line may tune the collector, since the process is its own."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(YOUNG_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 class ProgressBar(ExitStack):

@@ -1,7 +1,5 @@
 """Each command parses its arguments, calls the function of the same name, and prints."""
 
-import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,10 +9,17 @@ import click
 import evalregles
 from evalregles.base import jsonio
 from evalregles.base.problems import EvalreglesError, closest
-from evalregles.cli.console import FAILED, ProgressBar, note, print_out, wants_colour
-from evalregles.cli.options import PATH, Commands, plain_format, report_options, rules_option
-
-NOTED_HINTS = 5
+from evalregles.cli.console import is_terminal, note, print_out, wants_colour
+from evalregles.cli.options import (
+    PATH,
+    Commands,
+    measure_options,
+    plain_format,
+    report_options,
+    rules_option,
+    side_options,
+)
+from evalregles.cli.reporting import run_command
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -37,56 +42,83 @@ def main(**_: object) -> None:
 
 @main.command()
 @report_options
+@side_options
+@measure_options
 @click.option("--bascet", is_flag=True, help="Add the BASCET measures.")
 @click.option(
-    "--fail-under", type=float, metavar="RATIO", help="Exit with 1 below this accuracy, from 0 to 1."
+    "--fail-under",
+    type=float,
+    metavar="RATIO",
+    help="Exit with 1 when the measure is below this, from 0 to 1.",
 )
-@click.argument("gold", type=PATH, required=False)
-@click.argument("predictions", type=PATH, nargs=-1)
-def score(gold: str | None, predictions: tuple[str, ...], **options: Any) -> None:
+@click.argument("paths", type=PATH, nargs=-1, metavar="[GOLD] [PREDICTIONS]...")
+def score(paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...], **options: Any) -> None:
     """Score predictions; several are repeated runs. This is the default command.
+
+    One argument alone is the side that the rules don't name.
 
     \b
     Examples:
       evalregles --regles cv.toml
       evalregles gold.xlsx run-1.jsonl run-2.jsonl --report report.html
+      evalregles --regles cv.toml --by language --export values=values.csv
     """
-    if gold and not os.path.exists(gold) and gold.isalpha() and (command := closest(gold, main.commands)):  # noqa: PTH110
-        raise EvalreglesError(f'{gold}: no such file or command. Did you mean "{command}"?')
-    _report(evalregles.evaluate, gold, list(predictions) or None, **options)
+    from evalregles.commands.setup import side_of_lone_argument
+
+    if (
+        paths
+        and paths[0].isalpha()
+        and not Path(paths[0]).exists()
+        and (command := closest(paths[0], main.commands))
+    ):
+        raise EvalreglesError(f'{paths[0]}: no such file or command. Did you mean "{command}"?')
+    is_alone = len(paths) == 1 and gold is None and not predictions
+    if is_alone and side_of_lone_argument(options["rules"], paths[0]) == "predictions":
+        paths, predictions = (), paths
+    run_command(evalregles.evaluate, *_sides(paths, gold, predictions), **options)
 
 
 @main.command()
 @report_options
+@measure_options
 @click.option(
-    "--fail-on-regression", is_flag=True, help="Exit with 1 on a significant drop, in total or in a field."
+    "--fail-on-regression",
+    is_flag=True,
+    help="Exit with 1 on a significant drop anywhere, or a large one in total.",
+)
+@click.option(
+    "--max-drop",
+    type=float,
+    default=0.10,
+    metavar="RATIO",
+    help="The drop of a total that needs no proof. By default, 0.10.",
 )
 @click.argument("gold", type=PATH)
 @click.argument("baseline", type=PATH)
 @click.argument("candidates", type=PATH, nargs=-1, required=True)
 def compare(gold: str, baseline: str, candidates: tuple[str, ...], **options: Any) -> None:
-    """Tell whether candidates are really better than a baseline.
+    """Tell whether candidates are really better than a baseline. NAME=PATH names a system.
 
     \b
     Examples:
       evalregles compare gold.jsonl old.jsonl new.jsonl --fail-on-regression
-      evalregles compare gold.jsonl 'old/run-*.jsonl' 'new/run-*.jsonl'    quoted: repeated runs
+      evalregles compare gold.jsonl 'v1=old/run-*.jsonl' 'v2=new/run-*.jsonl'    quoted: repeated runs
     """
-    _report(evalregles.compare, gold, baseline, *candidates, **options)
+    run_command(evalregles.compare, gold, baseline, *candidates, **options)
 
 
 @main.command()
 @report_options
-@click.argument("gold", type=PATH, required=False)
-@click.argument("predictions", type=PATH, nargs=-1)
-def audit(gold: str | None, predictions: tuple[str, ...], **options: Any) -> None:
-    """Show what the rules allow, and whether it hides errors.
+@side_options
+@click.argument("paths", type=PATH, nargs=-1, metavar="[GOLD [PREDICTIONS]...]")
+def audit(paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...], **options: Any) -> None:
+    """Show what the rules allow, what it is worth, and what it discards.
 
     \b
     Example:
       evalregles audit --regles cv.toml --report audit.html
     """
-    _report(evalregles.audit, gold, list(predictions) or None, **options)
+    run_command(evalregles.audit, *_sides(paths, gold, predictions), **options)
 
 
 @main.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
@@ -137,13 +169,13 @@ def init(gold: str | None, example: str | None, rules: str | None) -> None:
     written = evalregles.init(gold, example=example, rules=rules)
     for path in written:
         note(f"Wrote {path}")
-    note(f"Next: evalregles --regles {written[0]}" + (f" {gold} PREDICTIONS" if gold else ""))
+    note(f"Next: evalregles --regles {written[0]}" + (" PREDICTIONS" if gold else ""))
 
 
 @main.command()
 @click.option("--regles", "rules", type=PATH, metavar="FILE", required=True, help="The rules file.")
 def lock(rules: str) -> None:
-    """Freeze the rules and plugin versions, for --locked.
+    """Freeze the rules, their plugins and their gold, for --locked.
 
     \b
     Example:
@@ -164,36 +196,13 @@ def plugins(format_name: str) -> None:
         note(f"Warning: {warning}")
 
 
-def _report(
-    command: Callable[..., Any],
-    *data: Any,
-    format_name: str,
-    reports: tuple[str, ...],
-    lang: str,
-    redact: bool,
-    **options: Any,
-) -> None:
-    from evalregles.base.language import Language
-    from evalregles.report.result import format_of
-
-    for path in reports:
-        format_of(Path(path))  # before the work, not after
-    with ProgressBar() as progress:
-        report = command(*data, progress=progress, **options)
-    if redact:
-        report = report.redact()
-    report.write(*reports, lang=lang)
-    print_out(report.chunks(format_name, lang, wants_colour()))
-    t = Language(lang)
-    if format_name != "text":  # which has just shown them
-        for warning in report.warnings:
-            note(t("Warning: {message}", message=warning))
-        for hint in getattr(report, "hints", [])[:NOTED_HINTS]:
-            note(t.translate(hint.message))
-    for failure in report.failures():
-        note(t("Failed: {message}", message=failure))
-    if not report.passed:
-        sys.exit(FAILED)
+def _sides(
+    paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...]
+) -> tuple[str | None, list[str] | None]:
+    """The first argument is the gold, unless --gold is."""
+    if gold is None and paths:
+        gold, paths = paths[0], paths[1:]
+    return gold, [*paths, *predictions] or None
 
 
 def _show(result: Any, outline: Callable[[Any], Any], format_name: str) -> None:
@@ -202,7 +211,9 @@ def _show(result: Any, outline: Callable[[Any], Any], format_name: str) -> None:
     if format_name == "json":
         print_out([jsonio.dumps(result), b"\n"])
     else:
-        print_out(f"{line}\n".encode() for line in terminal.render(outline(result), wants_colour()))
+        print_out(
+            f"{line}\n".encode() for line in terminal.render(outline(result), wants_colour(), is_terminal())
+        )
 
 
 def _value(argument: str, wants_numbers: bool = False) -> Any:

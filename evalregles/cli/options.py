@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from evalregles.base.language import LANGUAGES
-from evalregles.cli.console import exit_codes
+from evalregles.cli.console import exit_codes, rare_collections
 
 FORMATS = ("text", "json", "csv", "markdown", "junit", "html")
 DEFAULT_COMMAND = "score"
@@ -38,9 +38,12 @@ def report_options(command: Any) -> Any:
             metavar="FILE",
             help="Also write a .html, .json, .csv, .md, .xml or .txt file. Repeatable.",
         ),
+        click.option("--title", metavar="TEXT", help="A name for the report."),
         click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The report's language."),
         click.option("--redact", is_flag=True, help="Leave the documents' values out of every report."),
-        click.option("--locked", is_flag=True, help="Stop if the rules have drifted from their lock."),
+        click.option(
+            "--locked", is_flag=True, help="Stop if the rules or the gold have drifted from their lock."
+        ),
         click.option(
             "--jobs",
             type=click.IntRange(1, 256),
@@ -48,6 +51,38 @@ def report_options(command: Any) -> Any:
             help="Processes to use. By default, as many as pay.",
         ),
         click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def side_options(command: Any) -> Any:
+    predictions = click.option(
+        "--predictions", type=PATH, multiple=True, help="Predictions. Repeat it for repeated runs."
+    )
+    return click.option("--gold", type=PATH, help="The gold, in place of the one that the rules name.")(
+        predictions(command)
+    )
+
+
+def measure_options(command: Any) -> Any:
+    options: list[Decorator] = [
+        click.option(
+            "--measure",
+            type=click.Choice(["accuracy", "f1", "score"]),
+            help="The measure that leads, ranks and gates.",
+        ),
+        click.option(
+            "--by", multiple=True, metavar="TAG", help="Split the score by this key of the gold. Repeatable."
+        ),
+        click.option(
+            "--export",
+            "exports",
+            multiple=True,
+            metavar="TABLE=FILE",
+            help="Write values, differences, documents or fields as .csv, .jsonl or .parquet. Repeatable.",
+        ),
     ]
     for option in reversed(options):
         command = option(command)
@@ -89,5 +124,5 @@ class Commands(click.Group):
         return ["[COMMAND]", "[OPTIONS]", "[GOLD [PREDICTIONS]...]"]
 
     def invoke(self, ctx: click.Context) -> Any:
-        with exit_codes():
+        with exit_codes(), rare_collections():
             return super().invoke(ctx)

@@ -1,13 +1,31 @@
 """Score predictions against the gold."""
 
-from evalregles.base.problems import EvalreglesError
-from evalregles.commands.setup import Data, compile_rules, required_data
-from evalregles.report.score import Report, build_report
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from evalregles.commands.results import WithTables
+from evalregles.commands.setup import (
+    Data,
+    check_ratio,
+    checked_rules,
+    open_data,
+    required_data,
+    slicings_of,
+    tag_names,
+)
+from evalregles.report.score import ScoreData, build_score
 from evalregles.rules.files import RulesSource
+from evalregles.rules.model import Measure
+from evalregles.running.session import Progress, Session
 from evalregles.scoring.checks import check
-from evalregles.scoring.errors import ErrorLog
-from evalregles.scoring.session import Progress, Session
-from evalregles.scoring.tasks import Score, Scores
+from evalregles.scoring.system import Keep, ScoreTask, SystemResults
+
+
+class Report(ScoreData, WithTables):
+    """What `evaluate` returns. Its attributes are the keys of its JSON."""
+
+    __repr__ = WithTables.summary_line
 
 
 def evaluate(
@@ -15,8 +33,12 @@ def evaluate(
     predictions: Data | None = None,
     rules: RulesSource = None,
     *,
+    by: str | Sequence[str] = (),
+    measure: Measure | None = None,
     bascet: bool = False,
     fail_under: float | None = None,
+    details: bool | Keep = True,
+    title: str | None = None,
     locked: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -24,22 +46,18 @@ def evaluate(
 ) -> Report:
     """Score each field. Several sets of predictions are repeated runs.
 
-    `rules` is the path of a rules file, or its content as a dict. `progress` is called with the
-    documents done and their total. Raises `EvalreglesError` when there can be no score.
+    `rules` is the path of a rules file, or its content as a dict. `by` names the tags to slice by.
+    Without `details`, right values are only counted. `progress` is called with the documents done
+    and their total. Raises `EvalreglesError` when there can be no score.
     """
-    if fail_under is not None and not 0 <= fail_under <= 1:
-        raise EvalreglesError(f"`fail_under` is a ratio from 0 to 1, such as 0.95, not {fail_under}.")
-    ruleset = compile_rules(rules, locked)
-    scores, log = Scores(), ErrorLog()
-    with Session(ruleset, jobs, scheduler, progress) as session:
-        join = session.open(
-            required_data(ruleset, "gold", gold), [required_data(ruleset, "predictions", predictions)]
-        )
-        task = Score(
-            [run.name for run in join.runs], bascet, ruleset.rules.predictions.confidence is not None
-        )
-        for part, lines, groups in session.results(task):
-            scores.merge(part)
-            log.add(lines, groups)
-        check(ruleset.rules, join.systems, [scores.tally])
-        return build_report(ruleset, join, task, scores, log, fail_under)
+    check_ratio("fail_under", fail_under, "0.95")
+    resolved, by = checked_rules(rules, locked, measure), tag_names(by)
+    required_data(resolved, "gold", gold)
+    with Session(resolved, jobs, scheduler, progress) as session:
+        join = open_data(session, gold, [required_data(resolved, "predictions", predictions)], locked, by)
+        has_confidence = resolved.predictions.confidence is not None
+        task = ScoreTask([run.name for run in join.runs], Keep.of(details), bascet, has_confidence)
+        ruleset, results = session.run(lambda: SystemResults(task))
+        check(ruleset, join.systems, [results.scores.tally])
+        slicings = slicings_of(join, resolved, results.rows, by)
+        return Report(**structs.asdict(build_score(ruleset, join, results, slicings, fail_under, title)))

@@ -4,87 +4,67 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
-
 from evalregles.base import jsonio, limits
 from evalregles.base.paths import inline_toml
 from evalregles.base.problems import EvalreglesError, did_you_mean
-from evalregles.commands.setup import compile_rules
-from evalregles.comparing.forms import forms_of
-from evalregles.comparing.trace import Stage, stages
-from evalregles.comparing.verdict import verdict_on, written_at
-from evalregles.comparing.worth import TooManyItems
+from evalregles.commands.setup import checked_rules
+from evalregles.comparing.normaliser import normalise_both
+from evalregles.comparing.ruleset import Ruleset
+from evalregles.comparing.trace import stages
+from evalregles.comparing.verdict import verdict_on
+from evalregles.comparing.weights import TooManyItems
 from evalregles.inputs.finding.values import is_too_deep
+from evalregles.report.tools import Explanation, Setting, Trace
 from evalregles.rules.files import RulesSource
 from evalregles.rules.model import INHERITED, FieldPath, Rule, Rules
 from evalregles.rules.signature import written
 
-SETTINGS = (*INHERITED, "keys", "unique", "split", "ignore", "reason")
+SETTINGS = (*INHERITED, "keys", "map", "pair_by", "unique", "split", "ignore", "reason")
 TRACED = 10
-
-
-class Setting(Struct):
-    key: str
-    value: str
-    origin: str
-
-
-class Trace(Struct):
-    place: str
-    outcome: str
-    stages: list[Stage]
-
-
-class Explanation(Struct):
-    type: str | None
-    field: str
-    equal: bool
-    score: float
-    expected: Any
-    predicted: Any
-    expected_normalised: Any
-    predicted_normalised: Any
-    settings: list[Setting]
-    traces: list[Trace]
-    notes: list[str]
-
-    def to_dict(self) -> dict[str, Any]:
-        return jsonio.loads(jsonio.dumps(self))  # type: ignore[no-any-return]
 
 
 def explain(
     field: str, expected: Any, predicted: Any, rules: RulesSource = None, *, type: str | None = None
 ) -> Explanation:
     """The verdict, each step on the way, and where each setting is written. `field` may be a dotted path."""
-    ruleset = compile_rules(rules, examples=False)  # this is how a failing example is understood
+    resolved = checked_rules(rules, examples=False)  # this is how a failing example is understood
     if is_too_deep([expected, predicted]):
         raise EvalreglesError(f"A value cannot be explained: {limits.TOO_DEEP}.")
     expected, predicted = jsonio.loads(jsonio.dumps([expected, predicted]))
-    kind, notes = _choose_type(ruleset.rules, field, type)
-    root = ruleset.rules.of_type(kind)
-    place = ruleset.place(kind, _path_of(root, field))
-    if place.path[0] not in root.fields and root.fields:
+    document_type, notes = _choose_type(resolved, field, type)
+    root = resolved.of_type(document_type)
+    rule = Ruleset(resolved).rule(document_type, _path_of(root, field))
+    if rule.path[0] not in root.fields and root.fields:
         notes.append(f'No rule names "{field}", so the record\'s applies.{did_you_mean(field, root.fields)}')
-    wanted, given = forms_of(place, expected, predicted, [])
+    if rule.settings.ignore:
+        notes.append("This field is ignored, so no verdict on it is ever counted.")
     try:
-        verdict = verdict_on(place, wanted, given)
+        verdict = verdict_on(rule, expected, predicted)
     except TooManyItems as error:
         raise EvalreglesError(f"{error}.") from error
-    traces = []
-    for outcome, spots in (("differs", verdict.differences), ("close enough", verdict.near)):
-        for spot in spots[:TRACED]:
-            pair = (
-                written_at(place, expected, spot.expected_at),
-                written_at(place, predicted, spot.predicted_at),
-            )
-            traces.append(Trace(str(spot), outcome, stages(spot.place, *pair)))
-    traces = traces or [Trace(field, "equal", stages(place, expected, predicted))]
-    settings = list(_settings(place.rule))
-    if place.rule.ignore:
-        notes.append("This field is ignored, so no verdict on it is ever counted.")
-    is_equal = not verdict.differences
+    traces = [
+        Trace(
+            row.place or row.predicted_place or field, outcome, stages(row.rule, row.expected, row.predicted)
+        )
+        for outcome, rows in (
+            ("differs", verdict.differences),
+            ("close enough", [a.value for a in verdict.accepted]),
+        )
+        for row in rows[:TRACED]
+    ]
+    wanted, given = jsonio.to_builtins(normalise_both(rule, expected, predicted, []))
     return Explanation(
-        kind, field, is_equal, verdict.score, expected, predicted, wanted, given, settings, traces, notes
+        type=document_type,
+        field=field,
+        equal=not verdict.differences,
+        score=verdict.score,
+        expected=expected,
+        predicted=predicted,
+        expected_normalised=wanted,
+        predicted_normalised=given,
+        settings=list(_settings(rule.settings)),
+        traces=traces or [Trace(field, "equal", stages(rule, expected, predicted))],
+        notes=notes,
     )
 
 
@@ -103,10 +83,12 @@ def _settings(root: Rule) -> Iterator[Setting]:
                 )
 
 
-def _choose_type(rules: Rules, field: str, kind: str | None) -> tuple[str | None, list[str]]:
-    if kind is not None:
-        known = kind in rules.types or not rules.types
-        return kind, [] if known else [f'No rule names the type "{kind}".{did_you_mean(kind, rules.types)}']
+def _choose_type(rules: Rules, field: str, document_type: str | None) -> tuple[str | None, list[str]]:
+    if document_type is not None:
+        known = document_type in rules.types or not rules.types
+        return document_type, [] if known else [
+            f'No rule names the type "{document_type}".{did_you_mean(document_type, rules.types)}'
+        ]
     owners = {
         d.type
         for d in rules.declarations

@@ -22,7 +22,7 @@ def init(
     target = Path(rules or (f"{example}.toml" if example else DEFAULT_NAME))
     if gold is None:
         return _write_new(_example_files(example or "", target))
-    from evalregles.commands.draft import draft_rules
+    from evalregles.diagnosis.draft import draft_rules
 
     _refuse_existing([target])
     return _write_new({target: draft_rules(Path(gold), target).encode()})

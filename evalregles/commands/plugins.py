@@ -2,24 +2,10 @@
 
 from typing import Any
 
-from msgspec import Struct
-
 from evalregles.hooks.api import Normaliser, Reader
 from evalregles.hooks.registry import Installed, registry
+from evalregles.report.tools import Plugin
 from evalregles.steps.chain import option_names
-
-
-class Plugin(Struct):
-    kind: str
-    name: str
-    summary: str
-    package: str
-    version: str
-    options: list[str] = []
-    example_options: dict[str, Any] = {}
-    equal: list[list[Any]] = []
-    different: list[list[Any]] = []
-    extensions: list[str] = []
 
 
 def plugins() -> list[Plugin]:

@@ -1,127 +1,216 @@
-"""Which expected item faces which predicted one: an optimal assignment, or an alignment."""
+"""Which expected item faces which predicted one."""
 
 from collections.abc import Hashable
-from itertools import accumulate, permutations, zip_longest
-from math import perm
-from operator import add, getitem
-from typing import Any
+from typing import Any, Protocol
+
+from msgspec import Struct
 
 from evalregles.base import limits
-from evalregles.comparing.forms import CONTAINERS, SHORT_LIST, Row, frozen, holds_alternatives, sort_key
-from evalregles.comparing.place import Place
-from evalregles.comparing.worth import RIGHT, Weigh, check_size
+from evalregles.comparing.assignment import Pairs, align, assign, clear_choices
+from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.likeness import Texts, likeness, texts_of
+from evalregles.comparing.normalised import (
+    CONTAINERS,
+    OBJECTS,
+    SHORT_LIST,
+    NormalisedObject,
+    OrderedList,
+    frozen,
+    holds_alternatives,
+    sort_key,
+)
+from evalregles.comparing.weights import LIKENESS, RIGHT, Gain, PairGain, check_size
 
-Pairs = list[tuple[int, int]]
 SMALL_TABLE = 100  # pairs; beyond, numpy pays
-FEW_PAIRINGS = 120  # trying them all is quicker than importing a solver
 _TAKEN = object()
 
 
-def pair_items(place: Place, expected: Row, predicted: Row, weigh: Weigh) -> tuple[list[Any], Pairs]:
-    """The items found equal on both sides, then the others by position, with -1 facing a lone one."""
-    ordered = place.mode != "set"
-    if ordered:
-        equal, rows, columns = _common_ends(expected, predicted)
-    elif place.grades or holds_alternatives(expected):
+class Pairing(Struct, gc=False):
+    """Items go by their numbers in the two normalised lists."""
+
+    equal: Pairs
+    missing: list[int]
+    spurious: list[int]
+    others: Pairs = []
+    gain: float = 0.0
+    """Of the other pairs."""
+    others_are_right: bool = True
+
+    @property
+    def is_right(self) -> bool:
+        return self.others_are_right and not self.missing and not self.spurious
+
+
+class GainTable(Protocol):
+    """What every expected item would earn facing every predicted one."""
+
+    def gain(self, row: int, column: int) -> Gain: ...
+
+    def is_related(self, row: int, column: int) -> bool:
+        """Whether the two may be called a pair."""
+
+    def keep_only(self, same_keys: Any) -> None:
+        """Rule out the pairs that are not right in another table of this class."""
+
+    def add_likeness(self, expected: list[Texts], predicted: list[Texts]) -> None: ...
+
+    def worths(self) -> Any: ...
+
+
+class SmallTable:
+    def __init__(
+        self, rule: CompiledRule, expected: list[Any], predicted: list[Any], gain_of: PairGain
+    ) -> None:
+        self.gains = [[gain_of(rule, item, other) for other in predicted] for item in expected]
+        self._worths = [[gain + RIGHT * right for gain, right in row] for row in self.gains]
+        self._ruled_out: set[tuple[int, int]] = set()
+
+    def gain(self, row: int, column: int) -> Gain:
+        return self.gains[row][column]
+
+    def is_related(self, row: int, column: int) -> bool:
+        return self._worths[row][column] > 0
+
+    def keep_only(self, same_keys: "SmallTable") -> None:
+        for row, gains in enumerate(same_keys.gains):
+            for column, (_, right) in enumerate(gains):
+                if not right:
+                    self._worths[row][column] = 0
+                    self._ruled_out.add((row, column))
+
+    def add_likeness(self, expected: list[Texts], predicted: list[Texts]) -> None:
+        for row, (texts, worths) in enumerate(zip(expected, self._worths)):
+            for column, other in enumerate(predicted):
+                percents, is_alike = likeness(texts, other)
+                if worths[column] or (is_alike and (row, column) not in self._ruled_out):
+                    worths[column] += LIKENESS * percents
+
+    def worths(self) -> list[list[float]]:
+        return self._worths
+
+
+def pair_items(
+    rule: CompiledRule, expected: OrderedList, predicted: OrderedList, gain_of: PairGain, by_likeness: bool
+) -> Pairing:
+    """`by_likeness` changes no count, so it is left out when a pair of lists is only being weighed."""
+    is_ordered = rule.mode != "set"
+    if is_ordered:
+        pairing = _common_ends(expected, predicted)
+    elif rule.has_fuzzy_match or holds_alternatives(expected):
         # Here an item equal to one candidate may be needed for another.
-        equal, rows, columns = [], list(range(len(expected))), list(range(len(predicted)))
+        pairing = Pairing([], list(range(len(expected))), list(range(len(predicted))))
     else:
-        equal, rows, columns = _common_items(expected, predicted)
-    if len(rows) == len(columns) == 1:
-        return equal, [(rows[0], columns[0])]
-    if not rows or not columns or not (ordered or place.grades or _any_container(expected, rows)):
-        return equal, list(zip_longest(rows, columns, fillvalue=-1))
-    check_size(place, len(rows), len(columns), limits.ITEMS_TO_PAIR)
-    if not ordered:
-        rows.sort(key=lambda row: sort_key(expected[row]))
-        columns.sort(key=lambda column: sort_key(predicted[column]))
-    table = _worth_table(place.item, [expected[i] for i in rows], [predicted[j] for j in columns], weigh)
-    chosen = {rows[i]: columns[j] for i, j in (_align if ordered else _assign)(table)}
-    lone = sorted(set(columns).difference(chosen.values()))
-    return equal, [(row, chosen.get(row, -1)) for row in sorted(rows)] + [(-1, column) for column in lone]
+        pairing = _common_items(expected, predicted)
+    rows, columns = pairing.missing, pairing.spurious
+    if not rows or not columns:
+        return pairing
+    can_earn = is_ordered or rule.has_fuzzy_match or any(type(expected[row]) in CONTAINERS for row in rows)
+    if not can_earn and (not by_likeness or max(len(rows), len(columns)) > limits.SCALARS_TO_PAIR):
+        return pairing
+    if len(rows) == len(columns) == 1 and not rule.pair_by:
+        return _last_two(rule, expected, predicted, gain_of, pairing, by_likeness)
+    check_size(rule, len(rows), len(columns), limits.ITEMS_TO_PAIR)
+    if not is_ordered:
+        rows = sorted(rows, key=lambda row: sort_key(expected[row]))
+        columns = sorted(columns, key=lambda column: sort_key(predicted[column]))
+
+    table = _gain_table(rule, [expected[row] for row in rows], [predicted[n] for n in columns], gain_of)
+    chosen = None
+    if isinstance(table, SmallTable) and not is_ordered:
+        chosen = clear_choices(table.worths())
+    if chosen is None:
+        if by_likeness:
+            table.add_likeness(
+                [texts_of(expected, row) for row in rows], [texts_of(predicted, n) for n in columns]
+            )
+        chosen = (align if is_ordered else assign)(table.worths())
+
+    for row, column in chosen:
+        # The cells of a row face each other by their column, whatever they hold.
+        if table.is_related(row, column) or (rule.is_item and not rule.pair_by):
+            gain, right = table.gain(row, column)
+            pairing.others.append((rows[row], columns[column]))
+            pairing.gain += gain
+            pairing.others_are_right &= right
+    if pairing.others:
+        paired_rows, paired_columns = map(set, zip(*pairing.others))
+        pairing.missing = [row for row in pairing.missing if row not in paired_rows]
+        pairing.spurious = [column for column in pairing.spurious if column not in paired_columns]
+    return pairing
 
 
-def _common_ends(expected: Row, predicted: Row) -> tuple[list[Any], list[int], list[int]]:
+def _last_two(
+    rule: CompiledRule,
+    expected: OrderedList,
+    predicted: OrderedList,
+    gain_of: PairGain,
+    pairing: Pairing,
+    by_likeness: bool,
+) -> Pairing:
+    """The commonest case by far, which needs no table."""
+    [row], [column] = pairing.missing, pairing.spurious
+    gain, right = gain_of(rule.item, expected[row], predicted[column])
+    if (
+        gain
+        or right
+        or rule.is_item
+        or (by_likeness and likeness(texts_of(expected, row), texts_of(predicted, column))[1])
+    ):
+        return Pairing(pairing.equal, [], [], [(row, column)], gain, right)
+    return pairing
+
+
+def _gain_table(
+    rule: CompiledRule, expected: list[Any], predicted: list[Any], gain_of: PairGain
+) -> GainTable:
+    table_class: Any = SmallTable
+    if len(expected) * len(predicted) > SMALL_TABLE:
+        from evalregles.comparing.matrix import LargeTable as table_class
+    table: GainTable = table_class(rule.item, expected, predicted, gain_of)
+    if rule.pair_by:
+        keys = ([_only_keys(item, rule.pair_by) for item in items] for items in (expected, predicted))
+        table.keep_only(table_class(rule.item, *keys, gain_of))
+    return table
+
+
+def _only_keys(item: Any, keys: list[str]) -> Any:
+    if type(item) not in OBJECTS:
+        return item if holds_alternatives(item) else None
+    part = NormalisedObject({key: item[key] for key in keys if key in item})
+    part.written = item.written
+    return part
+
+
+def _common_ends(expected: OrderedList, predicted: OrderedList) -> Pairing:
     start, end, shorter = 0, 0, min(len(expected), len(predicted))
     while start < shorter and expected[start] == predicted[start]:
         start += 1
     while start + end < shorter and expected[-1 - end] == predicted[-1 - end]:
         end += 1
-    equal = expected[:start] + expected[len(expected) - end :]
-    return equal, list(range(start, len(expected) - end)), list(range(start, len(predicted) - end))
+    equal = [(n, n) for n in range(start)] + [
+        (len(expected) - n, len(predicted) - n) for n in range(end, 0, -1)
+    ]
+    return Pairing(equal, list(range(start, len(expected) - end)), list(range(start, len(predicted) - end)))
 
 
-def _common_items(expected: Row, predicted: Row) -> tuple[list[Any], list[int], list[int]]:
+def _common_items(expected: OrderedList, predicted: OrderedList) -> Pairing:
     equal, rows = [], []
     if len(predicted) <= SHORT_LIST:
         free = predicted[:]
         for row, item in enumerate(expected):
             if item in free:
-                free[free.index(item)] = _TAKEN
-                equal.append(item)
+                column = free.index(item)
+                free[column] = _TAKEN
+                equal.append((row, column))
             else:
                 rows.append(row)
-        return equal, rows, [column for column, item in enumerate(free) if item is not _TAKEN]
+        return Pairing(equal, rows, [column for column, item in enumerate(free) if item is not _TAKEN])
     waiting: dict[Hashable, list[int]] = {}
     for column in reversed(range(len(predicted))):
         waiting.setdefault(frozen(predicted[column]), []).append(column)
     for row, item in enumerate(expected):
         if twins := waiting.get(frozen(item)):
-            twins.pop()
-            equal.append(item)
+            equal.append((row, twins.pop()))
         else:
             rows.append(row)
-    return equal, rows, sorted(column for twins in waiting.values() for column in twins)
-
-
-def _any_container(items: Row, rows: list[int]) -> bool:
-    return any(type(items[row]) in CONTAINERS for row in rows)
-
-
-def _worth_table(place: Place, expected: list[Any], predicted: list[Any], weigh: Weigh) -> Any:
-    if len(expected) * len(predicted) > SMALL_TABLE:
-        from evalregles.comparing.matrix import worth_matrix
-
-        return worth_matrix(place, expected, predicted, weigh)
-    rows = ((weigh(place, item, other) for other in predicted) for item in expected)
-    return [[gain + RIGHT * right for gain, right in row] for row in rows]
-
-
-def _assign(table: Any) -> Pairs:
-    if isinstance(table, list):
-        if len(table) > len(table[0]):
-            return [(row, column) for column, row in _assign(list(zip(*table)))]
-        # When no two items want the same partner, nothing can beat giving each its best.
-        best = {row: gains.index(max(gains)) for row, gains in enumerate(table) if any(gains)}
-        columns = range(len(table[0]))
-        if len(set(best.values())) == len(best):
-            free = (column for column in columns if column not in best.values())
-            return [(row, best[row] if row in best else next(free)) for row in range(len(table))]
-        if perm(len(columns), len(table)) <= FEW_PAIRINGS:
-            pairings = permutations(columns, len(table))
-            return list(enumerate(max(pairings, key=lambda chosen: sum(map(getitem, table, chosen)))))
-    from evalregles.comparing.matrix import optimal_assignment
-
-    return optimal_assignment(table)
-
-
-def _align(table: Any) -> Pairs:
-    """The pairs worth most among those that keep both orders."""
-    if isinstance(table, list):
-        best: Any = [[0.0] * (len(table[0]) + 1)]
-        for gains in table:
-            best.append([0.0, *accumulate(map(max, map(add, best[-1], gains), best[-1][1:]), max)])
-    else:
-        from evalregles.comparing.matrix import best_alignments
-
-        best = best_alignments(table)
-    pairs, row, column = [], len(table), len(table[0])
-    while row and column:
-        if best[row][column] == best[row - 1][column - 1] + table[row - 1][column - 1]:
-            row, column = row - 1, column - 1
-            pairs.append((row, column))
-        elif best[row][column] == best[row - 1][column]:
-            row -= 1
-        else:
-            column -= 1
-    return pairs
+    return Pairing(equal, rows, sorted(column for twins in waiting.values() for column in twins))

@@ -1,13 +1,17 @@
 """Resolved rules compiled once, for the scorer, the audit and `explain` alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from evalregles.base import jsonio
-from evalregles.comparing.place import Place
-from evalregles.comparing.verdict import is_right
+from evalregles.comparing.compiled import NO_SHAPE, CompiledRule
+from evalregles.comparing.gain import is_right
+from evalregles.comparing.shape import Shape
 from evalregles.rules.model import Declaration, FieldPath, Rules
 from evalregles.rules.resolve import refuse
+
+Shapes = Mapping[str | None, Shape]
+"""By type of document."""
 
 
 class FailedExample(NamedTuple):
@@ -24,26 +28,36 @@ class FailedExample(NamedTuple):
 
 
 class Ruleset:
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
-        self._document = Place(rules.document, rules.builder)
-        self._types = {name: Place(rule, rules.builder) for name, rule in rules.types.items()}
+    """Without the gold's shapes, the keys in play are those of each expected value."""
 
-    def place(self, kind: str | None, path: FieldPath = ()) -> Place:
-        place = self._types.get(kind or "", self._document)
-        for name in path:
-            place = place.fields[name]
-        return place
+    def __init__(self, rules: Rules, shapes: Shapes | None = None) -> None:
+        self.rules, self.shapes = rules, shapes or {}
+        self._scores_omitted = shapes is not None and rules.gold.omitted == "null"
+        self._roots: dict[str | None, CompiledRule] = {}
+
+    def rule(self, document_type: str | None, path: FieldPath = ()) -> CompiledRule:
+        if document_type not in self._roots:
+            settings, shape = self.rules.of_type(document_type), self.shapes.get(document_type, NO_SHAPE)
+            self._roots[document_type] = CompiledRule(
+                settings, self.rules.builder, (), shape, self._scores_omitted
+            )
+        return self._roots[document_type].at(path)
+
+    def field(self, document_type: str | None, name: str) -> CompiledRule:
+        """A record that is a map is one field."""
+        root = self.rule(document_type)
+        return root if root.is_map else root.fields[name]
 
     def failed_examples(self) -> Iterator[FailedExample]:
         """Examples run where they are written, unless a later file has replaced them."""
-        for found in self.rules.declarations:
-            place = self.place(found.type, found.path)
+        for declaration in self.rules.declarations:
+            settings = self.rules.declared(declaration)
             for key in ("equal", "different"):
-                if place.rule.origins.get(key) == found.origin.at(key):
-                    for number, pair in enumerate(found.table[key]):
-                        if is_right(place, *pair) != (key == "equal"):
-                            yield FailedExample(found, key, number, pair)
+                if settings.origins.get(key) == declaration.origin.at(key):
+                    rule = CompiledRule(settings, self.rules.builder, declaration.path)
+                    for number, pair in enumerate(declaration.table[key]):
+                        if is_right(rule, *pair) != (key == "equal"):
+                            yield FailedExample(declaration, key, number, pair)
 
     def check_examples(self) -> None:
         refuse(list(map(str, self.failed_examples())))

@@ -4,31 +4,36 @@ from typing import Any
 
 from msgspec import Struct
 
-from evalregles.comparing.forms import form_of
-from evalregles.comparing.place import Place
+from evalregles.base import jsonio
+from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.normaliser import normalise
 from evalregles.steps.values import to_comparable
 
 
 class Stage(Struct):
+    """Both values after one step, as plain JSON."""
+
     step: str | None
     """None for the values as written."""
     expected: Any
     predicted: Any
     unread: list[str] = []
+    """The sides that the step took, but could not read."""
 
 
-def stages(place: Place, expected: Any, predicted: Any) -> list[Stage]:
-    found, values = [Stage(None, expected, predicted)], [place.reshape(expected), place.reshape(predicted)]
+def stages(rule: CompiledRule, expected: Any, predicted: Any) -> list[Stage]:
+    trace, values = [Stage(None, expected, predicted)], [rule.reshape(expected), rule.reshape(predicted)]
     if values != [expected, predicted]:
-        found.append(Stage("split" if any(isinstance(value, list) for value in values) else "nulls", *values))
+        trace.append(Stage("split" if any(isinstance(value, list) for value in values) else "nulls", *values))
     if any(isinstance(value, list | dict) for value in values):
-        chain = ", ".join(step.name for step in place.rule.normalise)
-        return [*found, Stage(chain or "[]", *(form_of(place, value) for value in (expected, predicted)))]
-    traces = [[] if value is None else place.chain.trace(value) for value in values]
-    for number, step in enumerate(place.chain.steps):
-        after = [to_comparable(trace[number][1]) if trace else None for trace in traces]
+        chain = ", ".join(step.name for step in rule.chain.steps)
+        normalised = jsonio.to_builtins([normalise(rule, expected), normalise(rule, predicted)])
+        return [*trace, Stage(chain or "[]", *normalised)]
+    results = [[] if value is None else rule.chain.trace(value) for value in values]
+    for number, step in enumerate(rule.chain.steps):
+        after = jsonio.to_builtins([to_comparable(side[number].value) if side else None for side in results])
         unread = [
-            side for side, trace in zip(("expected", "predicted"), traces) if trace and trace[number][2]
+            name for name, side in zip(("expected", "predicted"), results) if side and side[number].unread
         ]
-        found.append(Stage(str(step), after[0], after[1], unread))
-    return found
+        trace.append(Stage(str(step), after[0], after[1], unread))
+    return trace

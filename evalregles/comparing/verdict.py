@@ -1,230 +1,296 @@
-"""Comparing two values: where they differ, and which of their scalars match."""
+"""Two normalised values to rows: one for each scalar that is compared."""
 
-from typing import Any
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import zip_longest
+from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from evalregles.base.paths import KeyPath
-from evalregles.comparing.forms import (
-    ANY,
+from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.gain import best_alternative, pair_gain
+from evalregles.comparing.normalised import (
     CONTAINERS,
+    LISTS,
+    OBJECTS,
     AnyOf,
-    Row,
-    collect_values,
-    forms_of,
-    holds_alternatives,
+    NormalisedMap,
+    NormalisedObject,
+    entry_place,
+    is_value,
 )
+from evalregles.comparing.normaliser import normalise_both
 from evalregles.comparing.pairing import pair_items
-from evalregles.comparing.place import Place
-from evalregles.comparing.worth import worth
+from evalregles.rules.model import ANY
 
 BEST_WRONG_SCORE = 0.999999
-SHALLOW = 3
+
+ErrorKind = Literal["wrong", "missing", "spurious", "failed"]
+Outcome = Literal["right", ErrorKind]
+ItemCount = Literal["right", "paired", "expected", "predicted"]
+ITEM_COUNTS: tuple[ItemCount, ...] = ("expected", "predicted", "paired", "right")
 
 
-class Spot(Struct, gc=False):
-    """One place inside two values. A side that has no item there has no path."""
+class ComparedValue(Struct, gc=False):
+    """Two scalars as written. An empty list or object stands for itself where it is the difference."""
 
-    place: Place
-    expected_at: KeyPath | None
-    predicted_at: KeyPath | None
+    rule: CompiledRule
+    place: str | None
+    predicted_place: str | None
     expected: Any
     predicted: Any
+    verdict: Outcome
 
-    def __str__(self) -> str:
-        """`actions[0].echeance`. An item that only the prediction has takes its number from there."""
-        path = self.predicted_at if self.expected_at is None else self.expected_at
-        text, previous = "", None
-        for key in path or ():
-            if ANY not in (key, previous):
-                text += f"[{key}]" if type(key) is int else f".{key}"
-            previous = key
-        return text[1:]
+    @property
+    def is_missed(self) -> bool:
+        """Whether a difference costs recall."""
+        return self.verdict != "spurious" and is_value(self.expected)
+
+    @property
+    def is_surplus(self) -> bool:
+        """Whether a difference costs precision."""
+        return self.verdict != "missing" and is_value(self.predicted)
+
+
+class Accepted(Struct, gc=False):
+    """A pair that an acceptor let through."""
+
+    value: ComparedValue
+    through: str
+    slack: float
+
+
+class Side(Struct, gc=False):
+    """A normalised value, with how and where it was written."""
+
+    value: Any
+    written: Any
+    place: str | None
+
+    def item(self, number: int) -> "Side":
+        position = self.value.positions[number]
+        return Side(self.value[number], self.value.written[position], f"{self.place}[{position}]")
+
+    def field(self, key: str) -> "Side":
+        fields = self.value
+        if type(fields) is not NormalisedMap:
+            return Side(fields.get(key), fields.written.get(key), f"{self.place}.{key}")
+        if (name := fields.written_keys.get(key)) is None:
+            return NOWHERE
+        return Side(fields[key], fields.written[name], entry_place(self.place, name))
+
+    def alternative(self, number: int) -> "Side":
+        return Side(self.value[ANY][number], self.value.written[ANY][number], self.place)
+
+
+NOWHERE = Side(None, None, None)
 
 
 class Verdict:
-    """Right when `differences` is empty. The three lists of places count values."""
+    """Right when `differences` is empty. Right values get a row only with `keeps_right`."""
 
-    __slots__ = ("credit", "differences", "gains", "matched", "missed", "near", "surplus")
+    __slots__ = ("accepted", "credit", "differences", "items", "keeps_right", "matched", "places", "right")
 
-    def __init__(self, gains: dict[tuple[int, int], tuple[float, bool]] | None = None) -> None:
-        self.differences: list[Spot] = []
-        self.near: list[Spot] = []  # accepted through `tolerance` or `threshold`
-        self.matched: list[Place] = []
-        self.missed: list[Place] = []
-        self.surplus: list[Place] = []
+    def __init__(self, keeps_right: bool = False) -> None:
+        self.keeps_right = keeps_right
+        self.differences: list[ComparedValue] = []
+        self.right: list[ComparedValue] = []
+        self.matched: list[str] = []  # the path of each right value
+        self.places: list[str] = []  # where the two differ: a value, or a whole item
+        self.items: list[tuple[str, ItemCount]] = []  # for the objects in lists, by path
+        self.accepted: list[Accepted] = []
         self.credit = 0.0  # earned by values that do not match
-        self.gains = gains
 
     @property
     def score(self) -> float:
+        return self.score_with(sum(row.is_missed + row.is_surplus for row in self.differences))
+
+    def score_with(self, unmatched: int) -> float:
+        """`unmatched` counts the values of the differences."""
         if not self.differences:
             return 1.0
-        earned = 2 * (len(self.matched) + self.credit)
-        values = 2 * len(self.matched) + len(self.missed) + len(self.surplus)
-        return min(earned / values, BEST_WRONG_SCORE) if earned else 0.0
+        values = 2 * len(self.matched) + unmatched
+        return min(2 * (len(self.matched) + self.credit) / values, BEST_WRONG_SCORE) if values else 0.0
 
-    def explore(self, place: Place, expected: Any, predicted: Any, left: KeyPath, right: KeyPath) -> None:
-        """Record how two forms compare; `left` and `right` are their paths."""
-        kind = type(expected)
-        if kind not in CONTAINERS and type(predicted) not in CONTAINERS:
-            self._scalars(place, expected, predicted, left, right)
-        elif kind is dict and type(predicted) is dict:
-            fields = place.fields
-            for key, value in expected.items():
-                other = predicted.get(key)
-                if type(value) not in CONTAINERS and value == other:
-                    self.matched.append(fields[key])
-                else:
-                    self.explore(fields[key], value, other, (*left, key), (*right, key))
-            for key, other in predicted.items():
-                if key not in expected:
-                    self._unrelated(Spot(fields[key], (*left, key), (*right, key), None, other))
-        elif isinstance(expected, Row) and isinstance(predicted, Row):
-            compare_lists = self._exact_lists if place.mode == "exact" else self._lists
-            compare_lists(place, expected, predicted, left, right)
-        elif kind is AnyOf and expected == predicted:
-            collect_values(place, expected, self.matched)
-        elif kind is AnyOf:
-            self._alternatives(place, expected, predicted, left, right)
+    def compare(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
+        wanted, given = type(expected.value), type(predicted.value)
+        if wanted not in CONTAINERS and given not in CONTAINERS:
+            self._scalars(rule, expected, predicted)
+        elif wanted in OBJECTS and given in OBJECTS:
+            self._objects(rule, expected, predicted)
+        elif wanted in LISTS and given in LISTS:
+            (self._exact_lists if rule.mode == "exact" else self._lists)(rule, expected, predicted)
+        elif wanted is AnyOf and expected.value == predicted.value:
+            self.compare(rule, expected.alternative(0), predicted.alternative(0))
+        elif wanted is AnyOf:
+            number, _ = best_alternative(rule, expected.value, predicted.value)
+            facing = Side(expected.value.facing(number, predicted.value), predicted.written, predicted.place)
+            self.compare(rule, expected.alternative(number), facing)
         else:
-            self._unrelated(Spot(place, left, right, expected, predicted))
+            self._unrelated(rule, expected, predicted)
 
-    def _scalars(self, place: Place, expected: Any, predicted: Any, left: KeyPath, right: KeyPath) -> None:
-        if expected == predicted:
-            if expected is not None:
-                self.matched.append(place)
-            return
-        spot = Spot(place, left, right, expected, predicted)
-        if place.grades:
-            if place.accepts(expected, predicted):
-                self.matched.append(place)
-                self.near.append(spot)
+    def fail(self, rule: CompiledRule, expected: Side) -> None:
+        """The field of a document that has no usable prediction."""
+        self._unrelated(rule, expected, NOWHERE)
+        for row in self.differences:
+            row.verdict = "failed"
+
+    def _scalars(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
+        wanted, given = expected.value, predicted.value
+        if wanted != given:
+            acceptor = rule.acceptor_of(wanted, given) if rule.acceptors else None
+            if acceptor is None:
+                self.credit += rule.credit.ratio(wanted, given) if rule.credit else 0
+                self._differ(rule, expected, predicted)
                 return
-            self.credit += place.credit(expected, predicted)
-        self.differences.append(spot)
-        if expected is not None:
-            self.missed.append(place)
-        if predicted is not None:
-            self.surplus.append(place)
+            row = _row(rule, expected, predicted, "right")
+            self.accepted.append(Accepted(row, acceptor.key, acceptor.slack(wanted, given)))
+        if wanted is not None and is_value(expected.written):
+            self.matched.append(rule.name)
+            if self.keeps_right:
+                self.right.append(_row(rule, expected, predicted, "right"))
 
-    def _alternatives(
-        self, place: Place, expected: AnyOf, predicted: Any, left: KeyPath, right: KeyPath
-    ) -> None:
-        trials = []
-        for number, (alternative, foreign) in enumerate(zip(expected[ANY], expected.foreign_keys)):
-            given = predicted
-            if foreign and type(predicted) is dict:
-                given = {key: value for key, value in predicted.items() if key not in foreign}
-            trials.append(Verdict(self._memory()))
-            trials[-1].explore(place, alternative, given, (*left, ANY, number), right)
-        self._absorb(max(trials, key=lambda trial: (not trial.differences, len(trial.matched), trial.credit)))
-
-    def _unrelated(self, spot: Spot) -> None:
-        self.differences.append(spot)
-        collect_values(spot.place, spot.expected, self.missed)
-        collect_values(spot.place, spot.predicted, self.surplus)
-
-    def _lists(self, place: Place, expected: Row, predicted: Row, left: KeyPath, right: KeyPath) -> None:
-        item = place.item
-        equal, pairs = pair_items(place, expected, predicted, self._weigh)
-        for value in equal:
-            collect_values(item, value, self.matched)
-        written, given = (
-            expected.positions or range(len(expected)),
-            predicted.positions or range(len(predicted)),
+    def _differ(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
+        self.differences.append(
+            _row(rule, expected, predicted, kind_of_error(expected.value, predicted.value))
         )
-        for i, j in pairs:
-            if j < 0:
-                self._unrelated(Spot(item, (*left, written[i]), None, expected[i], None))
-            elif i < 0:
-                self._unrelated(Spot(item, None, (*right, given[j]), None, predicted[j]))
+        self.places.append(expected.place or predicted.place or "")
+
+    def _objects(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
+        fields, wanted, given = rule.fields, expected.value, predicted.value
+        only_counts = not self.keeps_right and type(wanted) is NormalisedObject
+        for key, value in wanted.items():
+            if only_counts and type(value) not in CONTAINERS and value == given.get(key):
+                if is_value(wanted.written[key]):
+                    self.matched.append(fields[key].name)
             else:
-                self.explore(item, expected[i], predicted[j], (*left, written[i]), (*right, given[j]))
+                self.compare(fields[key], expected.field(key), predicted.field(key))
+        for key in given:
+            if key not in wanted:
+                self.compare(fields[key], expected.field(key), predicted.field(key))
 
-    def _exact_lists(
-        self, place: Place, expected: Row, predicted: Row, left: KeyPath, right: KeyPath
-    ) -> None:
-        if len(expected) != len(predicted):
-            self._unrelated(Spot(place, left, right, expected, predicted))
+    def _lists(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
+        pairing = pair_items(rule, expected.value, predicted.value, pair_gain, by_likeness=True)
+        faced: list[Any] = pairing.others + [(row, None) for row in pairing.missing]
+        if self.keeps_right:
+            faced += pairing.equal
+        else:
+            items = expected.value
+            for row, _ in pairing.equal:
+                self._count_right(rule.item, items[row], items.written[items.positions[row]])
+        for row, column in sorted(faced) + [(None, column) for column in pairing.spurious]:
+            self._items(rule.item, _item(expected, row), _item(predicted, column))
+
+    def _count_right(self, rule: CompiledRule, value: Any, written: Any) -> None:
+        """An item that has its equal on the other side, when no row is wanted."""
+        if type(value) not in CONTAINERS:
+            if value is not None and is_value(written):
+                self.matched.append(rule.name)
+        elif type(value) is NormalisedObject:
+            self.items += _all_counts(rule.name) if rule.is_item else ()
+            for key, inner in value.items():
+                self._count_right(rule.fields[key], inner, value.written[key])
+        else:
+            side = Side(value, written, "")
+            (self._items if rule.is_item else self.compare)(rule, side, side)
+
+    def _exact_lists(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
+        """When one item is wrong, so are all the others."""
+        inner = Verdict(keeps_right=True)
+        for row, column in zip_longest(range(len(expected.value)), range(len(predicted.value))):
+            inner._items(rule.item, _item(expected, row), _item(predicted, column))
+        self.accepted += inner.accepted
+        if not inner.differences:
+            self.matched += inner.matched
+            self.right += inner.right if self.keeps_right else []
+            self.items += inner.items
             return
-        trial = Verdict(self._memory())
-        written, given = (
-            expected.positions or range(len(expected)),
-            predicted.positions or range(len(predicted)),
-        )
-        for i, j, value, other in zip(written, given, expected, predicted):
-            trial.explore(place.item, value, other, (*left, i), (*right, j))
-        if trial.differences:
-            trial.missed += trial.matched
-            trial.surplus += trial.matched
-            trial.matched, trial.credit = [], 0.0
-        self._absorb(trial)
+        self.differences += inner.differences
+        self.differences += [structs.replace(row, verdict="wrong") for row in inner.right]
+        self.places += inner.places if len(expected.value) == len(predicted.value) else [expected.place or ""]
+        self.items += [count for count in inner.items if count[1] != "right"]
 
-    def _weigh(self, place: Place, expected: Any, predicted: Any) -> tuple[float, bool]:
-        """What pairing two forms would be worth, and whether the pair would be right."""
-        if type(expected) is dict is type(predicted) and not place.grades and _is_flat(expected):
-            return len(expected.items() & predicted.items()), expected == predicted
-        memory, key = self._memory(), (id(expected), id(predicted))
-        if key in memory:
-            return memory[key]
-        trial = Verdict(memory)
-        trial.explore(place, expected, predicted, (), ())
-        result = worth(len(trial.matched), trial.credit), not trial.differences
-        # A chosen pair is explored again, so without this, each level of nesting would double the work.
-        if place.depth > SHALLOW and type(expected) in CONTAINERS and type(predicted) in CONTAINERS:
-            memory[key] = result
-        return result
+    def _items(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
+        if expected is NOWHERE or predicted is NOWHERE:
+            self._unrelated(rule, expected, predicted)
+            return
+        differences = len(self.differences)
+        self.compare(rule, expected, predicted)
+        if _is_object(expected.value) and _is_object(predicted.value):
+            self.items += _all_counts(rule.name)[: None if len(self.differences) == differences else -1]
 
-    def _memory(self) -> dict[tuple[int, int], tuple[float, bool]]:
-        if self.gains is None:
-            self.gains = {}
-        return self.gains
+    def _unrelated(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
+        """Two things of different shapes, or one that faces nothing."""
+        missing = list(self._values_inside(rule, expected, "expected"))
+        spurious = list(self._values_inside(rule, predicted, "predicted"))
+        if not missing and not spurious:
+            row = _row(rule, _whole(expected), _whole(predicted), "wrong")
+            if predicted is NOWHERE or (predicted.value is None and expected is not NOWHERE):
+                row.verdict = "missing"
+            elif expected.value is None:
+                row.verdict = "spurious"
+            if expected.value is None and row.verdict == "missing":
+                row.expected = None  # or a text that `nulls` lists would read as a value
+            if predicted.value is None and row.verdict == "spurious":
+                row.predicted = None
+            self.differences.append(row)
+        else:
+            if not missing and expected.value is not None:
+                missing = [(rule, _whole(expected))]
+            if not spurious and predicted.value is not None:
+                spurious = [(rule, _whole(predicted))]
+            self.differences += [_row(inner, side, NOWHERE, "missing") for inner, side in missing]
+            self.differences += [_row(inner, NOWHERE, side, "spurious") for inner, side in spurious]
+        self.places.append(expected.place or predicted.place or "")
 
-    def _absorb(self, other: "Verdict") -> None:
-        self.differences += other.differences
-        self.near += other.near
-        self.matched += other.matched
-        self.missed += other.missed
-        self.surplus += other.surplus
-        self.credit += other.credit
+    def _values_inside(
+        self, rule: CompiledRule, side: Side, count: ItemCount, is_inside: bool = False
+    ) -> Iterator[tuple[CompiledRule, Side]]:
+        value = side.value
+        if type(value) in OBJECTS:
+            if rule.is_item:
+                self.items.append((rule.name, count))
+            for key in value:
+                yield from self._values_inside(rule.fields[key], side.field(key), count, True)
+        elif type(value) in LISTS:
+            for number in range(len(value)):
+                yield from self._values_inside(rule.item, side.item(number), count, True)
+        elif type(value) is AnyOf:
+            yield from self._values_inside(rule, side.alternative(0), count, True)
+        elif is_inside and value is not None and is_value(side.written):
+            yield rule, side
 
 
-def _is_flat(form: dict[str, Any]) -> bool:
-    return CONTAINERS.isdisjoint(map(type, form.values()))
+def kind_of_error(expected: Any, predicted: Any) -> ErrorKind:
+    """Of two normalised values that differ."""
+    return "spurious" if expected is None else "missing" if predicted is None else "wrong"
 
 
-def verdict_on(place: Place, wanted: Any, given: Any) -> Verdict:
-    """The verdict on two forms."""
-    verdict = Verdict()
-    verdict.explore(place, wanted, given, place.path, place.path)
+def verdict_on(rule: CompiledRule, expected: Any, predicted: Any, keeps_right: bool = False) -> Verdict:
+    """The verdict on two values as written."""
+    wanted, given = normalise_both(rule, expected, predicted, [])
+    verdict = Verdict(keeps_right)
+    verdict.compare(rule, Side(wanted, expected, rule.place), Side(given, predicted, rule.place))
     return verdict
 
 
-def examine(place: Place, expected: Any, predicted: Any) -> Verdict:
-    """The verdict on two values as written."""
-    return verdict_on(place, *forms_of(place, expected, predicted, []))
+def _row(rule: CompiledRule, expected: Side, predicted: Side, verdict: Outcome) -> ComparedValue:
+    return ComparedValue(rule, expected.place, predicted.place, expected.written, predicted.written, verdict)
 
 
-def is_right(place: Place, expected: Any, predicted: Any) -> bool:
-    wanted, given = forms_of(place, expected, predicted, [])
-    if wanted == given:
-        return True
-    return (place.grades or holds_alternatives(wanted)) and not verdict_on(place, wanted, given).differences
+def _whole(side: Side) -> Side:
+    """A text that `split` cut is shown as its pieces."""
+    return Side(side.value, side.value.written, side.place) if type(side.value) in CONTAINERS else side
 
 
-def written_at(place: Place, value: Any, path: KeyPath | None) -> Any:
-    """What a spot holds as written, given the whole value of `place`."""
-    if path is None:
-        return None
-    previous = None
-    for key in path[len(place.path) :]:
-        if type(value) is str:
-            value = place.reshape(value)
-        if not isinstance(value, dict | list):
-            return None
-        value = value.get(key) if isinstance(value, dict) else value[int(key)]
-        if ANY not in (key, previous):
-            place = place.item if isinstance(key, int) else place.fields[key]
-        previous = key
-    return value
+def _item(items: Side, number: int | None) -> Side:
+    return NOWHERE if number is None else items.item(number)
+
+
+def _is_object(value: Any) -> bool:
+    return type(value) in OBJECTS or (type(value) is AnyOf and all(map(_is_object, value[ANY])))
+
+
+@lru_cache(maxsize=1024)
+def _all_counts(path: str) -> list[tuple[str, ItemCount]]:
+    return [(path, count) for count in ITEM_COUNTS]

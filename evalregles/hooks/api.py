@@ -33,6 +33,10 @@ class Normaliser(Struct, frozen=True):
     """Distributions whose versions enter the signature. By default, those that the package requires."""
     sees_chain: bool = False
     """Whether `build` takes, as its first argument, the function of the steps before it."""
+    respelling: Mapping[str, Any] | None = None
+    """Set if it only changes how a value is written: the options under which that holds, often `{}`."""
+    readings: Sequence[str] = ("order", "locale")
+    """The options that choose between two readings of one text. A hint takes them from the gold alone."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.accepts, tuple | list) or not all(

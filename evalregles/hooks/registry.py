@@ -2,12 +2,16 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import pluggy
 
+from evalregles.base.hashing import hash_of_source
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, did_you_mean, some
 from evalregles.hooks.api import Hooks, Normaliser, Reader, Similarity
@@ -18,6 +22,7 @@ T = TypeVar("T", Normaliser, Similarity, Reader)
 class Package:
     def __init__(self, distribution: metadata.Distribution) -> None:
         self._distribution = distribution
+        self.entry_modules: set[str] = set()  # the top-level ones that its entry points name
 
     @cached_property
     def _metadata(self) -> Any:
@@ -31,15 +36,35 @@ class Package:
     def version(self) -> str:
         return str(self._metadata["Version"])
 
+    @property
+    def is_bundled(self) -> bool:
+        return self.name == "evalregles"
+
+    def modules(self) -> set[str]:
+        """The top-level modules and packages that it installs."""
+        files = (file for file in self._distribution.files or () if file.suffix == ".py")
+        names = (file.parts[0].removesuffix(".py") for file in files)
+        return {name for name in names if name.isidentifier() and not name.startswith("__")}
+
     def requirements(self) -> list[str]:
         lines = [line for line in self._distribution.requires or () if "extra ==" not in line]
         return sorted({re.split(r"[^\w.-]", line)[0] for line in lines} - {"evalregles"})
 
 
 class Installed(Generic[T]):
-    def __init__(self, plugin: T, package: Package) -> None:
+    def __init__(self, plugin: T, package: Package, module: str) -> None:
         self.plugin: T = plugin
-        self.package = package
+        self.package, self.module = package, module
+        self._source_hash: str | None = None
+
+    def source_hash(self) -> str | None:
+        """None for what is built in, since the signature has evalregles' own source."""
+        if self.module == "evalregles":
+            return None
+        if self._source_hash is None:
+            names = self.package.entry_modules if self.package.is_bundled else self.package.modules()
+            self._source_hash = hash_of_source(_roots((names | {self.module}) - {"evalregles"}))
+        return self._source_hash
 
     def libraries(self) -> dict[str, str]:
         names = getattr(self.plugin, "libraries", None)
@@ -62,6 +87,7 @@ class Registry:
     def __init__(self) -> None:
         self.warnings: list[str] = []
         self._packages: dict[str, Package] = {}
+        self._modules: dict[str, str] = {}
         self._manager = pluggy.PluginManager("evalregles")
         self._manager.add_hookspecs(Hooks)
         self._register_entry_points()
@@ -79,7 +105,8 @@ class Registry:
         for number, point in enumerate(metadata.entry_points(group="evalregles")):
             assert point.dist is not None
             package = packages.setdefault(id(point.dist), Package(point.dist))
-            self._packages[str(number)] = package
+            self._packages[str(number)], self._modules[str(number)] = package, point.module.partition(".")[0]
+            package.entry_modules.add(self._modules[str(number)])
             try:
                 plugin = point.load()
                 if not self._manager.is_registered(plugin):
@@ -114,8 +141,13 @@ class Registry:
                         f"The packages {found[plugin.name].package.name} and {package.name} both claim "
                         f'the name "{plugin.name}". Uninstall one, or rename what it provides.'
                     )
-                found[plugin.name] = Installed(plugin, package)
+                found[plugin.name] = Installed(plugin, package, self._modules[implementation.plugin_name])
         return found
+
+
+def _roots(modules: set[str]) -> Iterator[Path]:
+    for spec in filter(None, map(find_spec, modules)):
+        yield from map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
 
 
 def registry() -> Registry:

@@ -1,1 +1,1 @@
-"""Statistics over tallies, and what errors have in common."""
+"""Statistics over tallies."""

@@ -3,17 +3,35 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import fsum
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from evalregles.measures.distribution import ROUNDING, Band, Threshold, distribution
 
-Four = tuple[float, float, float, float]
-
 GOOD = 350
 
 
-class Five(Struct, rename={"overall": "global"}):
+class BascetScores(NamedTuple):
+    mp: float
+    mn: float
+    recall: float
+    precision: float
+
+
+class ExpectedField(NamedTuple):
+    score: float
+    length: int
+    is_answered: bool
+
+
+class BascetDocument(NamedTuple):
+    id: str
+    runs: list[BascetScores]
+    """Empty when the document has no expected field."""
+
+
+class BascetMeasures(Struct, rename={"overall": "global"}):
     mp: float
     mn: float
     recall: float
@@ -23,16 +41,16 @@ class Five(Struct, rename={"overall": "global"}):
 
 class DocumentMeasures(Struct):
     id: str
-    mean: Five
+    mean: BascetMeasures
     best: float
-    runs: list[Five]
+    runs: list[BascetMeasures]
 
 
 class Bascet(Struct):
-    mean: Five | None
-    min: Five | None
-    max: Five | None
-    best: Five | None
+    mean: BascetMeasures | None
+    min: BascetMeasures | None
+    max: BascetMeasures | None
+    best: BascetMeasures | None
     """The mean of each document's best run."""
     normalised: float | None
     runs_above_350: int
@@ -43,50 +61,47 @@ class Bascet(Struct):
     documents: list[DocumentMeasures]
 
 
-def measure_document(fields: Sequence[tuple[float, int, bool]], filled: int) -> Four:
-    """Each expected field comes as its score, its length, and whether it got a value.
-
-    `filled` counts all the fields that got one.
-    """
+def measure_document(fields: Sequence[ExpectedField], filled: int) -> BascetScores:
+    """`filled` counts all the fields that got a value, expected or not."""
     if not filled:
-        return 0.0, 0.0, 0.0, 0.0
-    length, answered = sum(size for _, size, _ in fields), sum(given for _, _, given in fields)
-    mn = 100 * fsum(score for score, _, _ in fields) / len(fields)
-    mp = 100 * fsum(score * size for score, size, _ in fields) / length if length else mn
-    return mp, mn, 100 * answered / len(fields), 100 * answered / filled
+        return BascetScores(0.0, 0.0, 0.0, 0.0)
+    length, answered = sum(field.length for field in fields), sum(field.is_answered for field in fields)
+    mn = 100 * fsum(field.score for field in fields) / len(fields)
+    mp = 100 * fsum(field.score * field.length for field in fields) / length if length else mn
+    return BascetScores(mp, mn, 100 * answered / len(fields), 100 * answered / filled)
 
 
-def mean(measures: Iterable[Sequence[float]]) -> Five | None:
+def mean(measures: Iterable[Sequence[float]]) -> BascetMeasures | None:
     columns = list(zip(*measures))[:4]
-    return _five([fsum(column) / len(column) for column in columns]) if columns else None
+    return _with_sum([fsum(column) / len(column) for column in columns]) if columns else None
 
 
-def summarise(documents: list[tuple[str, list[Four] | None]]) -> Bascet:
+def summarise(documents: list[BascetDocument]) -> Bascet:
     kept = [(name, runs) for name, runs in documents if runs]
     means = [[fsum(column) / len(runs) for column in zip(*runs)] for _, runs in kept]
     bests = [max(runs, key=fsum) for _, runs in kept]
     columns = [*zip(*means), list(map(fsum, means))]
     bands, thresholds = distribution(
-        Counter((fsum(own) / 4, fsum(best) / 4) for own, best in zip(means, bests))
+        Counter((fsum(average) / 4, fsum(best) / 4) for average, best in zip(means, bests))
     )
     overall = mean(means)
     return Bascet(
         mean=overall,
-        min=Five(*map(min, columns)) if kept else None,
-        max=Five(*map(max, columns)) if kept else None,
+        min=BascetMeasures(*map(min, columns)) if kept else None,
+        max=BascetMeasures(*map(max, columns)) if kept else None,
         best=mean(bests),
         normalised=overall.overall / 4 if overall else None,
-        runs_above_350=sum(fsum(four) > GOOD + ROUNDING for _, runs in kept for four in runs),
-        documents_above_350=sum(fsum(four) > GOOD + ROUNDING for four in bests),
+        runs_above_350=sum(fsum(scores) > GOOD + ROUNDING for _, runs in kept for scores in runs),
+        documents_above_350=sum(fsum(scores) > GOOD + ROUNDING for scores in bests),
         left_out=len(documents) - len(kept),
         bands=bands,
         thresholds=thresholds,
         documents=[
-            DocumentMeasures(name, _five(own), fsum(best), list(map(_five, runs)))
-            for (name, runs), own, best in zip(kept, means, bests)
+            DocumentMeasures(name, _with_sum(average), fsum(best), list(map(_with_sum, runs)))
+            for (name, runs), average, best in zip(kept, means, bests)
         ],
     )
 
 
-def _five(four: Sequence[float]) -> Five:
-    return Five(four[0], four[1], four[2], four[3], fsum(four))
+def _with_sum(scores: Sequence[float]) -> BascetMeasures:
+    return BascetMeasures(scores[0], scores[1], scores[2], scores[3], fsum(scores))

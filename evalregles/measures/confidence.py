@@ -1,13 +1,26 @@
 """Whether the extractor's confidence tells right fields from wrong ones."""
 
-from collections.abc import Mapping
+from collections import Counter
 from math import fsum
 
 from msgspec import Struct
 
+from evalregles.base.merging import Mergeable, counter
+from evalregles.measures.intervals import wilson
+
 TARGETS = (950, 990, 999)  # in thousandths
 BINS = 10
 CURVE_POINTS = 100
+
+
+class ConfidenceTally(Mergeable):
+    """Fields, by confidence."""
+
+    right: Counter[float] = counter()
+    wrong: Counter[float] = counter()
+    documents: Counter[float] = counter()
+    """The fields and runs of a document that share a confidence may fail together, so they count once."""
+    without: int = 0
 
 
 class Cut(Struct):
@@ -40,19 +53,21 @@ class Confidence(Struct):
     curve: list[Cut]
 
 
-def summarise(verdicts: Mapping[tuple[float | None, bool], int]) -> Confidence:
-    stated = sorted({level for level, _ in verdicts if level is not None}, reverse=True)
-    levels = [(level, verdicts.get((level, True), 0), verdicts.get((level, False), 0)) for level in stated]
-    everything = sum(verdicts.values())
+def summarise(tally: ConfidenceTally) -> Confidence:
+    stated = sorted(tally.documents, reverse=True)
+    levels = [(level, tally.right[level], tally.wrong[level]) for level in stated]
+    everything = tally.right.total() + tally.wrong.total() + tally.without
     best = {target: Automation(None, 0, 0.0, None, target / 1000) for target in TARGETS}
     curve: list[Cut] = []
-    right = count = ordered_pairs = 0
+    right = count = observations = ordered_pairs = 0
     for level, good, bad in levels:
         ordered_pairs += bad * (2 * right + good)  # ties count half
         right, count = right + good, count + good + bad
         cut = level, count, count / everything, right / count
+        observations += tally.documents[level]
+        lower_bound = wilson(right / count, observations)[0]
         for target in TARGETS:
-            if 1000 * right >= target * count:
+            if 1000 * lower_bound >= target:
                 best[target] = Automation(*cut, target / 1000)
         if not curve or level == stated[-1] or (count - curve[-1].fields) * CURVE_POINTS >= everything:
             curve.append(Cut(*cut))

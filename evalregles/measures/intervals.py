@@ -1,12 +1,31 @@
 """95% Wilson intervals that allow for errors coming in clusters, by document."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from fractions import Fraction
 from math import sqrt
+from operator import mul
+
+from evalregles.base.merging import Mergeable
 
 Z = 1.959963984540054
 
 Interval = tuple[float, float]
+
+
+class RatioSums(Mergeable):
+    """What an interval needs, for a ratio to which each document adds a part and a whole."""
+
+    documents: int = 0
+    parts: int = 0
+    wholes: int = 0
+    squared_parts: int = 0
+    products: int = 0
+    squared_wholes: int = 0
+
+    @classmethod
+    def of(cls, parts: Sequence[int], wholes: Sequence[int]) -> "RatioSums":
+        products = (sum(map(mul, *pair)) for pair in ((parts, parts), (parts, wholes), (wholes, wholes)))
+        return cls(len(wholes) - wholes.count(0), sum(parts), sum(wholes), *products)
 
 
 def wilson(ratio: float, size: float) -> Interval:
@@ -16,17 +35,32 @@ def wilson(ratio: float, size: float) -> Interval:
     return 0.0 if ratio == 0 else low, 1.0 if ratio == 1 else high
 
 
-def clustered_interval(documents: Mapping[tuple[int, int], int], runs: int) -> Interval | None:
-    """`documents` counts them by their number of fields in one run, and of errors in all runs."""
-    count = sum(n for (size, _), n in documents.items() if size)
-    fields = sum(size * n for (size, _), n in documents.items())
-    if not fields:
+def clustered_interval(sums: RatioSums, repeats: int) -> Interval | None:
+    if not sums.wholes:
         return None
-    total, wrong = fields * runs, sum(errors * n for (_, errors), n in documents.items())
-    # In integers, so that a variance of zero is exactly zero.
-    squares = sum((errors * fields - wrong * size) ** 2 * n for (size, errors), n in documents.items())
-    effective: float = count
-    if squares:
-        variance = Fraction(squares * count, (count - 1) * (fields * total) ** 2)
-        effective = min(max(float(Fraction(wrong * (total - wrong), total**2) / variance), count), fields)
-    return wilson((total - wrong) / total, effective)
+    size = effective_size(sums, repeats)
+    low, high = wilson(sums.parts / sums.wholes, size)
+    if size > sums.wholes**2 / sums.squared_wholes:
+        # The size rests on how little the documents differ, which one unseen failure would end.
+        low, _ = wilson(sums.parts / (sums.wholes + sums.wholes / sums.documents), size)
+    return low, high
+
+
+def effective_size(sums: RatioSums, repeats: int) -> float:
+    """`repeats` is how many times one observation counts in the wholes: once a run, and twice in F1."""
+    # Documents that are each all right or all wrong would be worth this many observations.
+    fewest, most = Fraction(sums.wholes**2, sums.squared_wholes), Fraction(sums.wholes, repeats)
+    seen = _size_from_variance(sums, Fraction(0))
+    # A sample may hold no document that failed outright, though the population does.
+    cautious = _size_from_variance(sums, Fraction(sums.wholes, sums.documents))
+    return float(min(max(min(seen, cautious), fewest), most))
+
+
+def _size_from_variance(sums: RatioSums, unseen: Fraction) -> Fraction:
+    """p(1-p) over the variance by document, with one more that is all wrong and of size `unseen`."""
+    documents, wholes = sums.documents + bool(unseen), sums.wholes + unseen
+    ratio = sums.parts / wholes
+    squares = sums.squared_parts - 2 * ratio * sums.products + ratio**2 * (sums.squared_wholes + unseen**2)
+    if not squares:
+        return Fraction(0)
+    return ratio * (1 - ratio) * wholes**2 * (documents - 1) / (squares * documents)

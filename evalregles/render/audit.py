@@ -1,10 +1,11 @@
 """The outline of an audit."""
 
-from evalregles.auditing.finding import Finding
-from evalregles.auditing.inventory import Entry
+from evalregles.auditing.finding import Finding, Points
 from evalregles.auditing.ledger import Ledger
 from evalregles.base.language import Language
-from evalregles.base.paths import inline_toml
+from evalregles.base.merging import evenly
+from evalregles.render import summary
+from evalregles.render.inventory import inventory
 from evalregles.render.outline import (
     Bar,
     Block,
@@ -15,196 +16,194 @@ from evalregles.render.outline import (
     Section,
     Table,
     Text,
+    Tone,
     field_name,
-    footer,
-    more,
     pair,
     value,
     warnings_section,
 )
-from evalregles.render.score import coverage
-from evalregles.report.audit import Audit
-from evalregles.rules.model import INHERITED
+from evalregles.report.audit import AuditData
+
+TONES: dict[str, Tone] = {"error": "bad", "review": "weak", "note": ""}
 
 
-def outline(report: Audit, t: Language, room: int) -> Outline:
-    errors = sum(finding.level == "error" for finding in report.findings)
-    counts = {"errors": errors, "notes": len(report.findings) - errors}
-    if errors:
-        headline = Text(t("The audit fails: {errors:error|errors}, {notes:note|notes}", **counts), "bad")
-    else:
-        headline = Text(t("The audit passes: no error, {notes:note|notes}", **counts), "good")
-    tried, passed = sum(row.probes for row in report.probes), sum(row.passed for row in report.probes)
-    template = "{n:wrong value was|wrong values were} tried on {paths:path|paths}; {passed} passed as right."
-    summary = [Text(t(template, n=tried, paths=len(report.probes), passed=passed))]
-    if (ledger := report.ledger) and report.documents:
-        template = (
-            "Of {total:field|fields}, {written:is|are} right as written ({before:%}) and {correct} "
-            "under the rules ({after:%})."
-        )
-        shares = {"before": ledger.as_written / ledger.total, "after": ledger.correct / ledger.total}
-        summary.append(
-            Text(t(template, total=ledger.total, written=ledger.as_written, correct=ledger.correct, **shares))
-        )
-        summary += coverage(t, report.documents, ledger.runs)
-    elif report.documents:
-        summary.append(Text(t("Give predictions too, to see what each equivalence is worth."), "quiet"))
-    else:
-        summary.append(Text(t("Only the rules were read. Give the gold too, to probe real values."), "quiet"))
+def outline(report: AuditData, t: Language, room: int) -> Outline:
+    def findings(wanted: list[Finding]) -> list[Block]:
+        return [block for finding in wanted for block in _finding(finding, t)]
+
+    notes = [finding for finding in report.findings if finding.level == "note"]
     sections = [
-        Section(t("Findings"), [block for finding in report.findings for block in _finding(finding, t)]),
-        Section(t("Ledger"), _ledger(ledger, t) if ledger else []),
+        Section(t("To mend or to sign for"), findings([f for f in report.findings if f.level != "note"])),
+        Section(t("Signed losses"), findings([note for note in notes if note.signed])),
+        Section(t("Notes"), findings([note for note in notes if not note.signed])),
+        Section(t("Ledger"), _ledger(report.ledger, t) if report.ledger else []),
         Section(t("Accepted as close enough, weakest first"), _near(report, t, room)),
-        Section(t("Inventory"), _inventory(report, t)),
+        Section(t("Inventory"), inventory(report, t, room)),
         warnings_section(t, report.warnings),
     ]
-    return Outline(t("Audit"), headline, summary, sections, footer(t, report.signature))
+    return Outline(
+        t("Audit"),
+        _headline(report, t),
+        _summary(report, t),
+        sections,
+        summary.footer(t, report),
+        report.title,
+    )
+
+
+def _headline(report: AuditData, t: Language) -> Text:
+    levels = [finding.level for finding in report.findings]
+    if report.outcome == "fails":
+        return Text(t("The audit fails: {n:error|errors}", n=levels.count("error")), "bad")
+    if report.outcome == "needs sign-off":
+        return Text(
+            t("The audit needs sign-off: {n:loss|losses} to review", n=levels.count("review")), "weak"
+        )
+    if unprobed := sum(finding.kind == "unprobed" for finding in report.findings):
+        return Text(
+            t(
+                "The audit passes where it could probe: {n:field has|fields have} nothing to probe",
+                n=unprobed,
+            ),
+            "weak",
+        )
+    if signed := sum(finding.signed is not None for finding in report.findings):
+        return Text(t("The audit passes, with {n:signed loss|signed losses}", n=signed), "good")
+    return Text(t("The audit passes"), "good")
+
+
+def _summary(report: AuditData, t: Language) -> list[Text]:
+    tried, passed = sum(row.probes for row in report.probes), sum(row.passed for row in report.probes)
+    template = "{n:wrong value was|wrong values were} tried on {paths:path|paths}; {passed} passed as right."
+    lines = [Text(t(template, n=tried, paths=len(report.probes), passed=passed))]
+    if not report.documents:
+        return [
+            *lines,
+            Text(t("Only the rules were read. Give the gold too, to probe real values."), "quiet"),
+        ]
+    if not (ledger := report.ledger):
+        return [*lines, Text(t("Give predictions too, to see what each equivalence is worth."), "quiet")]
+    before, after = ledger.as_written / (ledger.annotated or ledger.total), ledger.correct / ledger.total
+    lines.append(
+        Text(
+            t("The rules take accuracy from {before:%} as written to {after:%}.", before=before, after=after)
+        )
+    )
+    if ledger.start and ledger.end:
+        lines.append(
+            Text(t("They take F1 from {before:%} to {after:%}.", before=ledger.start.f1, after=ledger.end.f1))
+        )
+    return lines + summary.coverage(t, report.documents, ledger.runs)
 
 
 def _finding(finding: Finding, t: Language) -> list[Block]:
-    level, where = (
-        t("Error") if finding.level == "error" else t("Note"),
-        field_name(finding.type, finding.path),
-    )
-    title = ", ".join(filter(None, (f"{level} `{finding.kind}`", where)))
-    text = Text(
-        t("{title}: {message}", title=title, message=finding.message),
-        "bad" if finding.level == "error" else "",
-    )
+    level = {"error": t("Error"), "review": t("To review"), "note": t("Note")}[finding.level]
+    title = f"`{finding.loss}`" if finding.signed else f"{level} `{finding.loss or finding.kind}`"
+    title = ", ".join(filter(None, (title, field_name(finding.type, finding.path))))
+    sentence = t("{title}: {message}", title=title, message=finding.message)
     if finding.kind == "unread":
-        unread = ", ".join(
-            value(e.predicted if e.expected is None else e.expected, 40).text for e in finding.examples
+        unread = (value(e.predicted if e.expected is None else e.expected, 40).text for e in finding.examples)
+        return [Text(sentence + " " + t("For example: {values}.", values=", ".join(unread)))]
+    blocks: list[Block] = [Text(sentence, TONES[finding.level])]
+    if finding.settings:
+        cause = t("Through {settings}.", settings=", ".join(f"`{setting}`" for setting in finding.settings))
+        if points := finding.points:
+            template = "In the ledger, that is {accuracy:+} points of accuracy and {f1:+} of F1."
+            cause += " " + t(template, accuracy=points.accuracy, f1=points.f1)
+        blocks.append(Text(cause))
+    if finding.signed:
+        blocks.append(Text(t("Signed: {reason}", reason=finding.signed), "good"))
+    if rows := [
+        Row([*pair(e.expected, e.predicted, 40), t.translate(e.note or ""), field_name(None, e.id)])
+        for e in finding.examples
+    ]:
+        facing = t("Passes as") if finding.kind in ("blind", "optional") else t("Other value")
+        has_notes, has_ids = (any(getattr(e, name) for e in finding.examples) for name in ("note", "id"))
+        blocks.append(
+            Table([t("Value"), facing, t("Mistake") * has_notes, t("Document") * has_ids], "wwll", rows)
         )
-        return [Text(text.text + " " + t("For example: {values}.", values=unread))]
-    rows = [Row([*pair(e.expected, e.predicted, 40), t.translate(e.note or "")]) for e in finding.examples]
-    headers = (
-        [t("Value"), t("Passes as"), t("Mistake")]
-        if finding.kind in ("blind", "optional")
-        else [t("Value"), t("Other value"), ""]
-    )
-    return [text, Table(headers, "wwl", rows)] if rows else [text]
+    if finding.toml:
+        blocks += [
+            Text(t("To sign for it, put this in the rules, with a reason that covers it:"), "quiet"),
+            Code(finding.toml),
+        ]
+    return blocks
+
+
+def _points(t: Language, points: Points | None) -> list[str]:
+    return [t("{delta:+}", delta=ratio) for ratio in (points.accuracy, points.f1)] if points else ["", ""]
 
 
 def _ledger(ledger: Ledger, t: Language) -> list[Block]:
-    def bar(start: int, end: int) -> Bar:
-        return Bar(min(start, end) / ledger.total, max(start, end) / ledger.total)
-
-    def level(name: str, count: int) -> Row:
-        return Row([name, "", t.number(count), t.percent(count / ledger.total), Cell("", bar=bar(0, count))])
-
-    steps = [
-        Row(
+    def row(
+        name: str, correct: int, total: int, f1: float | None, points: Points | None, start: float
+    ) -> Row:
+        accuracy, gains = correct / max(total, 1), _points(t, points)
+        bar = Cell("", "weak" if start else "", Bar(min(start, accuracy), max(start, accuracy)))
+        return Row(
             [
-                row.step,
-                t.number(row.gained, sign="+"),
-                t.number(row.correct),
-                t.percent(row.correct / ledger.total),
-                Cell("", "weak", bar(row.correct - row.gained, row.correct)),
+                name,
+                f"{t.number(correct)}/{t.number(total)}",
+                t.percent(accuracy),
+                gains[0],
+                t.percent(f1),
+                gains[1],
+                bar,
             ]
         )
-        for row in ledger.subtotals
+
+    annotated = ledger.annotated or ledger.total
+    rows = [
+        row(t("As written"), ledger.as_written, annotated, ledger.start.f1 if ledger.start else None, None, 0)
     ]
-    waterfall = [
-        level(t("As written"), ledger.as_written),
-        *steps,
-        level(t("Under the rules"), ledger.correct),
+    reached = ledger.as_written / annotated
+    for step in ledger.subtotals:
+        total = ledger.total if step.total is None else step.total
+        rows.append(row(step.step, step.correct, total, step.f1, step.points, reached))
+        reached = step.correct / max(total, 1)
+    rows.append(
+        row(
+            t("Under the rules"), ledger.correct, ledger.total, ledger.end.f1 if ledger.end else None, None, 0
+        )
+    )
+    blocks: list[Block] = [
+        Table(
+            [t("Leniency"), t("Correct"), t("Accuracy"), t("Points"), "F1", t("Points"), ""], "lrrrrrb", rows
+        )
     ]
     typed, lines = len({line.type for line in ledger.steps}) > 1, []
     for line in ledger.steps:
-        example: list[str | Cell] = (
-            [*pair(line.examples[0].expected, line.examples[0].predicted, 36)] if line.examples else []
+        example = (
+            pair(line.examples[0].expected, line.examples[0].predicted, 36)
+            if line.examples
+            else [Cell("")] * 2
         )
         lines.append(
-            Row(
-                [
-                    field_name(line.type, line.field, typed),
-                    line.step,
-                    t.number(line.gained, sign="+"),
-                    *(example or ["", ""]),
-                ]
-            )
+            Row([field_name(line.type, line.field, typed), line.step, *_points(t, line.points), *example])
         )
-    return [
-        Table([t("Leniency"), t("Gained"), t("Correct"), t("Accuracy"), ""], "lrrrb", waterfall),
-        *(
-            [Table([t("Field"), t("Leniency"), t("Gained"), t("Expected"), t("Predicted")], "llrww", lines)]
-            if lines
-            else []
-        ),
-    ]
+    headers = [t("Field"), t("Leniency"), t("Accuracy"), "F1", t("Expected"), t("Predicted")]
+    return blocks + (
+        [Text(t("The same points, by field:"), "quiet"), Table(headers, "llrrww", lines)] if lines else []
+    )
 
 
-def _near(report: Audit, t: Language, room: int) -> list[Block]:
+def _near(report: AuditData, t: Language, room: int) -> list[Block]:
+    by_field: dict[tuple[str | None, str], list[int]] = {}
+    for number, near in enumerate(report.near):
+        by_field.setdefault((near.type, near.field), []).append(number)
+    shown = [report.near[number] for number in sorted(evenly(by_field.values(), room))]
     rows = [
         Row(
             [
-                field_name(None, near.id),
-                field_name(None, near.path),
-                near.through,
-                t.percent(near.slack),
-                *pair(near.expected, near.predicted, 36),
+                field_name(None, n.id),
+                field_name(None, n.path),
+                n.through,
+                t.percent(n.slack),
+                *pair(n.expected, n.predicted, 36),
             ]
         )
-        for near in report.near[:room]
+        for n in shown
     ]
-    if not rows:
-        return []
-    headers = [t("Document"), t("Field"), t("Leniency"), t("Slack left"), t("Expected"), t("Predicted")]
-    return [
-        Text(t("{n:pair|pairs} in all.", n=report.near_count)),
-        Table(headers, "lllrww", rows),
-        *more(t, len(report.near) - room),
-    ]
-
-
-def _inventory(report: Audit, t: Language) -> list[Block]:
-    rows = [row for entry in report.inventory for row in _entry(entry, _around(entry, report.inventory), t)]
-    suppliers = [
-        Row(
-            [
-                name,
-                f"{own['package']} {own['version']}",
-                ", ".join(map(" ".join, own.get("libraries", {}).items())),
-            ]
-        )
-        for kind in ("steps", "similarities")
-        for name, own in report.rules.get(kind, {}).items()
-    ]
-    reading = [
-        f"[{side}] {key} = {inline_toml(setting)}"
-        for side in ("gold", "predictions", "policy")
-        for key, setting in report.rules.get(side, {}).items()
-    ]
-    return [
-        Table([t("Field"), t("Allowed"), t("Meaning")], "lww", rows),
-        *([Table([t("Step"), t("Package"), t("Libraries")], "lll", suppliers)] if suppliers else []),
-        *([Code("\n".join(reading))] if reading else []),
-    ]
-
-
-def _around(entry: Entry, entries: list[Entry]) -> Entry | None:
-    """The rule that an entry inherits from."""
-    outer = [
-        other
-        for other in entries
-        if entry.field
-        and other.type in (None, entry.type)
-        and entry.field.startswith(f"{other.field}." if other.field else "")
-    ]
-    return max(outer, key=lambda other: (len(other.field or ""), other.type is not None), default=None)
-
-
-def _entry(entry: Entry, around: Entry | None, t: Language) -> list[Row]:
-    """Apart from the chain, what a field inherits is said once, where it is set."""
-    inherited = [own for own in around.allowances if own.kind in INHERITED[1:]] if around else []
-    kinds = {own.kind for own in entry.allowances}
-    lines = [(own.setting, t.look_up(own.meaning)) for own in entry.allowances if own not in inherited]
-    if not kinds & {"normalise", "ignore"}:
-        lines.insert(0, ("normalise = []", t("Compared as written")))
-    if "ignore" not in kinds and (dropped := [own.kind for own in inherited if own.kind not in kinds]):
-        lines.append(("", t("Switched off here: {keys}", keys=", ".join(dropped))))
-    rows = [Row(["", Cell(setting, is_value=True), meaning]) for setting, meaning in lines]
-    if entry.reason:
-        rows.append(Row(["", Cell(t("Reason"), "quiet"), Cell(entry.reason, "quiet")]))
-    rows[0].cells[0] = field_name(entry.type, entry.field or t("(any field)"))
-    return rows
+    headers = [t("Document"), t("Place"), t("Leniency"), t("Slack left"), t("Expected"), t("Predicted")]
+    count = Text(t("{shown} of {n:pair|pairs} shown.", shown=len(rows), n=report.near_count), "quiet")
+    return [Table(headers, "lllrww", rows), count] if rows else []

@@ -1,7 +1,12 @@
 """The outline of a comparison."""
 
+from typing import NamedTuple
+
 from evalregles.base.language import Language
+from evalregles.base.merging import evenly
 from evalregles.base.paths import short_names
+from evalregles.render import summary
+from evalregles.render.figures import figure_cells, figure_table
 from evalregles.render.outline import (
     Bar,
     Block,
@@ -13,140 +18,213 @@ from evalregles.render.outline import (
     Text,
     Tone,
     field_name,
-    footer,
     more,
     pair,
     value,
     warnings_section,
 )
-from evalregles.render.score import coverage, figure_cells, figure_table
-from evalregles.report.comparison import Candidate, Comparison, Delta, System
+from evalregles.report.comparison import Candidate, ComparisonData, Delta, System, Tested, slice_names
 from evalregles.report.figures import Figures
-from evalregles.scoring.tasks import Change
+from evalregles.rules.model import Measure
+from evalregles.scoring.changes import Change
+
+VALUES_PER_CHANGE = 2
 
 
-def outline(report: Comparison, t: Language, room: int) -> Outline:
-    conclusions = [Text(t.translate(c.conclusion), _tone(c.total)) for c in report.comparisons]
-    short = short_names([system.name for system in report.systems])
-    systems = [Row([short[system.name], *figure_cells(t, system.total)]) for system in report.systems]
-    joined = [
-        Text(t("{name}: {coverage}", name=short[system.name], coverage=line.text), line.tone or "quiet")
-        for system in report.systems
-        for line in coverage(t, system.documents, len(system.runs))
-    ]
-    sections = [
-        Section(t("Regressions"), [Text(t.translate(message), "bad") for message in report.regressions]),
-        Section(t("Systems"), [figure_table(t, t("System"), systems), *joined]),
-        *(
-            _candidate(report.systems[0], *own, short, t, room)
-            for own in zip(report.systems[1:], report.comparisons)
-        ),
-        Section(t("Suspect gold"), _suspects(report, t, room)),
-        warnings_section(t, report.warnings),
-    ]
-    return Outline(t("Comparison"), conclusions[0], conclusions[1:], sections, footer(t, report.signature))
+class DeltaLine(NamedTuple):
+    name: str
+    before: float | None
+    after: float | None
+    tested: Tested
 
 
-def _tone(delta: Delta) -> Tone:
-    return "" if not delta.is_significant else "good" if delta.delta > 0 else "bad"
-
-
-def _p(t: Language, p: float) -> str:
-    return "<" + t.number(0.001, 3) if p < 0.001 else t.number(p, 3)
-
-
-def _candidate(
-    baseline: System, system: System, candidate: Candidate, short: dict[str, str], t: Language, room: int
-) -> Section:
-    typed = len({row.type for row in candidate.fields}) > 1
-    lines: list[tuple[str, Figures, Figures, Delta]] = [
-        (field_name(delta.type, delta.field, typed), before, after, delta)
-        for before, after, delta in zip(baseline.fields, system.fields, candidate.fields)
-    ]
-    lines = [
-        (t("All fields"), baseline.total, system.total, candidate.total),
-        *sorted(lines, key=lambda line: line[3].delta),
-    ]
-    reach = 2.1 * max(0.001, *(abs(x) for *_, delta in lines for x in (delta.delta, *delta.interval)))
-    rows = []
-    for name, before, after, delta in lines:
-        end, low, high = (0.5 + x / reach for x in (delta.delta, *delta.interval))
-        tone = _tone(delta)
-        rows.append(
-            Row(
-                [
-                    name,
-                    t.percent(before.accuracy),
-                    t.percent(after.accuracy),
-                    Cell(t("{delta:+}", delta=delta.delta), tone),
-                    Cell("", tone or "quiet", Bar(min(0.5, end), max(0.5, end), (low, high), 0.5)),
-                    Cell(t("{low:+} to {high:+}", low=delta.interval[0], high=delta.interval[1]), "quiet"),
-                    _p(t, delta.p_value),
-                    Cell(_p(t, delta.p_adjusted) + (" *" if tone else "  "), tone),
-                    t.number(delta.fixed),
-                    t.number(delta.broken),
-                ]
-            )
+def outline(report: ComparisonData, t: Language, room: int) -> Outline:
+    conclusions = [Text(t.translate(c.conclusion), _overall_tone(c)) for c in report.comparisons]
+    if report.regressions:
+        conclusions.append(
+            Text(t("{n:regression is|regressions are} listed below.", n=len(report.regressions)), "bad")
         )
-    headers = [
-        t("Field"),
-        t("Baseline"),
-        t("Candidate"),
-        t("Delta"),
-        "",
-        t("Interval"),
-        "p",
-        t("p, Holm"),
-        t("Fixed"),
-        t("Broken"),
+    short = short_names([system.name for system in report.systems])
+    regressions: list[Block] = [Text(t.translate(message), "bad") for message in report.regressions[:room]]
+    sections = [
+        Section(t("Regressions"), regressions + more(t, len(report.regressions) - room)),
+        Section(t("Systems, best first"), _systems(report, short, t)),
     ]
-    return Section(
-        t("{name} against {baseline}", name=short[candidate.name], baseline=short[baseline.name]),
-        [
-            Table(headers, "lrrrbrrrrr", rows, spare=(6, 4, 1, 5)),
-            Text(
-                t(
-                    "Deltas are in points. * marks a difference that is significant at 5%, "
-                    "after Holm's correction."
-                ),
-                "quiet",
-            ),
-            *_changes(t("Broken"), candidate.broken_verdicts, candidate.total.broken, t, room // 2),
-            *_changes(t("Fixed"), candidate.fixed_verdicts, candidate.total.fixed, t, room // 2),
-        ],
+    for system, candidate in zip(report.systems[1:], report.comparisons):
+        title = t(
+            "{name} against {baseline}", name=short[candidate.name], baseline=short[report.systems[0].name]
+        )
+        sections.append(
+            Section(title, _candidate(report.systems[0], system, candidate, report.measure, t, room))
+        )
+    sections += [Section(t("Suspect gold"), _suspects(report, t, room)), warnings_section(t, report.warnings)]
+    return Outline(
+        t("Comparison"), conclusions[0], conclusions[1:], sections, summary.footer(t, report), report.title
     )
 
 
-def _changes(title: str, changes: list[Change], count: int, t: Language, room: int) -> list[Block]:
-    rows = [
-        Row(
-            [
-                field_name(None, c.id),
-                field_name(None, c.field),
-                *(value(v, 32) for v in (c.expected, c.baseline, c.candidate)),
-            ]
+def _tone(tested: Tested) -> Tone:
+    return "" if not tested.is_significant else "good" if tested.delta > 0 else "bad"
+
+
+def _overall_tone(candidate: Candidate) -> Tone:
+    """A better total is not all good news when something else got worse."""
+    totals = {_tone(tested) for tested in candidate.totals().values()}
+    if "bad" in totals:
+        return "bad"
+    return (
+        "weak"
+        if any(test.tested.is_regression for test in candidate.tests())
+        else "good"
+        if "good" in totals
+        else ""
+    )
+
+
+def _systems(report: ComparisonData, short: dict[str, str], t: Language) -> list[Block]:
+    ranked = sorted(report.systems, key=lambda system: -(system.total.value_of(report.measure) or 0))
+    tracked = list(dict.fromkeys(number.name for system in ranked for number in system.tracked))
+    rows = []
+    for system in ranked:
+        means = {number.name: summary.significant(t, number.mean) for number in system.tracked}
+        name = f"{system.rank}. {short[system.name]}" if system.rank else short[system.name]
+        rows.append(
+            Row([name, *figure_cells(t, system.total, report.measure), *(means.get(n, "–") for n in tracked)])
         )
-        for c in changes[:room]
+    notes = [
+        Text(t("{title}: {message}", title=short[system.name], message=line.text), line.tone or "quiet")
+        for system in ranked
+        for line in summary.coverage(t, system.documents, len(system.runs))
     ]
-    table = Table([title, t("Field"), t("Expected"), t("Baseline"), t("Candidate")], "llwww", rows)
-    cut = [Text(t("{shown} of {n} shown.", shown=len(rows), n=count), "quiet")] if count > len(rows) else []
+    headers = [t("{name}, mean", name=name) for name in tracked]
+    return [figure_table(t, t("System"), rows, report.measure, headers), *notes]
+
+
+def _candidate(
+    baseline: System, system: System, candidate: Candidate, measure: Measure, t: Language, room: int
+) -> list[Block]:
+    accuracy = _delta_table(t("Accuracy"), _lines(baseline, system, candidate, "accuracy", t, room), t)
+    f1 = (
+        [_delta_table("F1", _lines(baseline, system, candidate, "f1", t, room), t)]
+        if candidate.total.f1
+        else []
+    )
+    template = (
+        "Deltas are in points. p is the chance of so large a difference between two equal systems, "
+        "allowing for "
+        "all these tests; * marks those below 5%."
+    )
+    return [
+        *([*f1, accuracy] if measure == "f1" else [accuracy, *f1]),
+        Text(t(template), "quiet"),
+        *_changes(candidate.broken_verdicts, candidate.total.broken, False, t, room // 2),
+        *_changes(candidate.fixed_verdicts, candidate.total.fixed, True, t, room // 2),
+    ]
+
+
+def _lines(
+    baseline: System, system: System, candidate: Candidate, measure: Measure, t: Language, room: int
+) -> list[DeltaLine]:
+    """The total; then fields, each with its paths, from the largest drop; then slices."""
+
+    def line(name: str, before: Figures, after: Figures, delta: Delta) -> DeltaLine:
+        tested = delta.f1 if measure == "f1" and delta.f1 else delta
+        return DeltaLine(name, before.value_of(measure), after.value_of(measure), tested)
+
+    typed = len({row.type for row in candidate.fields}) > 1
+    inner, f1_before, f1_after = candidate.inner_paths(), baseline.f1_by_path(), system.f1_by_path()
+    groups = []
+    for before, after, delta in zip(baseline.fields, system.fields, candidate.fields):
+        paths = [p for p in inner.get((delta.type, delta.field), []) if p.f1.delta and measure == "f1"]
+        paths.sort(key=lambda path: (not path.f1.is_significant, path.f1.delta))
+        groups.append([line(field_name(delta.type, delta.field, typed), before, after, delta)])
+        groups[-1] += [
+            DeltaLine(
+                field_name(None, p.path),
+                f1_before.get((p.type, p.path)),
+                f1_after.get((p.type, p.path)),
+                p.f1,
+            )
+            for p in paths[:room]
+        ]
+    groups.sort(key=lambda group: group[0].tested.delta)
+    slices = map(line, slice_names(candidate.slices), baseline.slices, system.slices, candidate.slices)
+    return [
+        line(t("All fields"), baseline.total, system.total, candidate.total),
+        *(each for group in groups for each in group),
+        *slices,
+    ]
+
+
+def _delta_table(title: str, lines: list[DeltaLine], t: Language) -> Table:
+    reach = 2.1 * max(0.001, *(abs(x) for line in lines for x in (line.tested.delta, *line.tested.interval)))
+    rows = []
+    for name, before, after, tested in lines:
+        end, low, high = (0.5 + x / reach for x in (tested.delta, *tested.interval))
+        tone, p = _tone(tested), tested.p_adjusted
+        cells: list[str | Cell] = [
+            name,
+            t.percent(before),
+            t.percent(after),
+            Cell(t("{delta:+}", delta=tested.delta), tone),
+            Cell("", tone or "quiet", Bar(min(0.5, end), max(0.5, end), (low, high), 0.5)),
+            Cell(t("{low:+} to {high:+}", low=tested.interval[0], high=tested.interval[1]), "quiet"),
+            Cell(
+                ("<" + t.number(0.001, 3) if p < 0.001 else t.number(p, 3)) + (" *" if tone else "  "), tone
+            ),
+        ]
+        rows.append(Row(cells))
+    return Table(
+        [title, t("Baseline"), t("Candidate"), t("Delta"), "", t("Interval"), "p  "],
+        "lrrrbrr",
+        rows,
+        spare=(4, 1),
+    )
+
+
+def _changes(changes: list[Change], count: int, is_fixed: bool, t: Language, room: int) -> list[Block]:
+    by_field: dict[tuple[str | None, str], list[Change]] = {}
+    for change in changes:
+        by_field.setdefault((change.type, change.field), []).append(change)
+    shown, rows = evenly(by_field.values(), room), []
+    for change in shown:
+        for number, changed in enumerate(change.changed_values()[:VALUES_PER_CHANGE]):
+            wrong, right = (
+                (changed.baseline, changed.candidate) if is_fixed else (changed.candidate, changed.baseline)
+            )
+            expected, wrong_cell = pair(changed.expected, wrong, 32)
+            if change.reason:
+                wrong_cell = Cell(summary.failure_name(t, change.reason), "quiet")
+            sides = (
+                (wrong_cell, value(right, 32, wrong)) if is_fixed else (value(right, 32, wrong), wrong_cell)
+            )
+            name = "" if number else field_name(None, change.id)
+            rows.append(Row([name, field_name(None, changed.place or changed.path), expected, *sides]))
+    table = Table(
+        [t("Fixed") if is_fixed else t("Broken"), t("Place"), t("Expected"), t("Baseline"), t("Candidate")],
+        "llwww",
+        rows,
+    )
+    cut = (
+        [Text(t("{shown} of {n:field|fields} shown.", shown=len(shown), n=count), "quiet")]
+        if count > len(shown)
+        else []
+    )
     return [table, *cut] if rows else []
 
 
-def _suspects(report: Comparison, t: Language, room: int) -> list[Block]:
+def _suspects(report: ComparisonData, t: Language, room: int) -> list[Block]:
     rows = [
-        Row([field_name(None, s.id), field_name(None, s.field), *pair(s.expected, s.predicted, 40)])
+        Row(
+            [field_name(None, s.id), field_name(None, s.place or s.field), *pair(s.expected, s.predicted, 40)]
+        )
         for s in report.suspect_gold[:room]
     ]
     if not rows:
         return []
+    template = "On {n:value|values}, all the systems agree with each other and not with the gold."
     return [
-        Text(
-            t(
-                "On {n:field|fields}, all the systems agree with each other and not with the gold.",
-                n=report.suspect_gold_count,
-            )
-        ),
-        Table([t("Document"), t("Field"), t("Expected"), t("Predicted")], "llww", rows),
+        Text(t(template, n=report.suspect_gold_count)),
+        Table([t("Document"), t("Place"), t("Expected"), t("Predicted")], "llww", rows),
         *more(t, len(report.suspect_gold) - room),
     ]

@@ -1,40 +1,58 @@
-"""Any report in any format."""
+"""Any report in any format. Each renderer is imported when it is asked for, to keep start-up short."""
 
 from collections.abc import Iterator
-from importlib import import_module
-from typing import Any
 
 from evalregles.base.language import Language
 from evalregles.base.problems import EvalreglesError
+from evalregles.render.outline import Outline
+from evalregles.report.common import ReportData
+from evalregles.report.score import ScoreData
 
-OUTLINES = {"Report": "score", "Comparison": "comparison", "Audit": "audit"}
 ROOM = {"text": 20, "markdown": 20, "html": 100}  # rows that a list may take
 
 
-def render(report: Any, name: str, lang: str, colour: bool) -> Iterator[bytes]:
-    """Each renderer is imported when it is asked for, to keep start-up short."""
+def render(report: ReportData, name: str, lang: str, colour: bool, is_terminal: bool) -> Iterator[bytes]:
     t = Language(lang)
-    if name in ("json", "csv"):
-        from evalregles.render import data
+    match name:
+        case "json":
+            from evalregles.render.as_json import as_json
 
-        return data.as_json(report) if name == "json" else data.as_csv(report, t)
-    if name == "junit":
-        from evalregles.render import junit
+            return as_json(report)
+        case "csv":
+            from evalregles.render.as_csv import as_csv
 
-        return iter([junit.render(report, t)])
-    if name not in ROOM:
-        raise EvalreglesError(f'No format "{name}". Choose text, json, csv, markdown, junit or html.')
-    outline = import_module(f"evalregles.render.{OUTLINES[type(report).__name__]}").outline(
-        report, t, ROOM[name]
-    )
-    if name == "html":
-        from evalregles.render.html import page
+            return as_csv(report, t)
+        case "junit":
+            from evalregles.render import junit
 
-        return iter([page.render(report, outline, t).encode()])
-    if name == "markdown":
-        from evalregles.render import markdown
+            return iter([junit.render(report, t)])
+        case "html":
+            from evalregles.render.html import page
 
-        return iter([("\n".join(markdown.render(outline)) + "\n").encode()])
-    from evalregles.render import terminal
+            return iter([page.render(report, _outline(report, t, ROOM[name]), t).encode()])
+        case "markdown":
+            from evalregles.render import markdown
 
-    return iter([("\n".join(terminal.render(outline, colour)) + "\n").encode()])
+            lines = markdown.render(_outline(report, t, ROOM[name]))
+        case "text":
+            from evalregles.render import terminal
+
+            lines = terminal.render(_outline(report, t, ROOM[name]), colour, is_terminal)
+        case _:
+            raise EvalreglesError(f'No format "{name}". Choose text, json, csv, markdown, junit or html.')
+    return iter([("\n".join(lines) + "\n").encode()])
+
+
+def _outline(report: ReportData, t: Language, room: int) -> Outline:
+    if isinstance(report, ScoreData):
+        from evalregles.render import score
+
+        return score.outline(report, t, room)
+    from evalregles.render import audit, comparison
+    from evalregles.report.audit import AuditData
+    from evalregles.report.comparison import ComparisonData
+
+    if isinstance(report, ComparisonData):
+        return comparison.outline(report, t, room)
+    assert isinstance(report, AuditData)
+    return audit.outline(report, t, room)

@@ -1,12 +1,20 @@
 """JUnit XML: a case for each field. A case fails only where the command's exit code would."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+from evalregles.auditing.finding import Finding
 from evalregles.base.language import Language
-from evalregles.render.outline import field_name, pair, visible
-from evalregles.report.score import Report
+from evalregles.diagnosis.warnings import IS_THE_GOLD
+from evalregles.render.outline import pair, visible
+from evalregles.render.summary import tracked_line
+from evalregles.report.audit import AuditData
+from evalregles.report.common import ReportData
+from evalregles.report.comparison import MEASURE_NAMES, ComparisonData, NamedTest, falls_too_far, slice_names
+from evalregles.report.figures import Figures
+from evalregles.report.score import ScoreData
 
 LISTED_ERRORS = 2000
 ERRORS_PER_FIELD = 10
@@ -19,20 +27,24 @@ class Case(NamedTuple):
     failure: str | None
 
 
-def render(report: Any, t: Language) -> bytes:
-    cases = list(
-        {"Report": _score, "Comparison": _comparison, "Audit": _audit}[type(report).__name__](report, t)
-    )
+def render(report: ReportData, t: Language) -> bytes:
+    if isinstance(report, ScoreData):
+        cases = list(_score(report, t))
+    elif isinstance(report, ComparisonData):
+        cases = list(_comparison(report, t))
+    else:
+        assert isinstance(report, AuditData)
+        cases = list(_audit(report, t))
     counts = {
         "tests": str(len(cases)),
         "failures": str(sum(c.failure is not None for c in cases)),
         "errors": "0",
     }
     root = ElementTree.Element("testsuites", counts, name="evalregles")
-    suite = ElementTree.SubElement(root, "testsuite", counts, name="evalregles")
-    ElementTree.SubElement(
-        ElementTree.SubElement(suite, "properties"), "property", name="signature", value=report.signature
-    )
+    suite = ElementTree.SubElement(root, "testsuite", counts, name=visible(report.title or "evalregles"))
+    properties = ElementTree.SubElement(suite, "properties")
+    for name, text in _properties(report, t):
+        ElementTree.SubElement(properties, "property", name=visible(name), value=visible(text))
     for case in cases:
         element = ElementTree.SubElement(
             suite, "testcase", classname=visible(case.group or "evalregles"), name=visible(case.name)
@@ -46,57 +58,97 @@ def render(report: Any, t: Language) -> bytes:
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"
 
 
+def _properties(report: ReportData, t: Language) -> Iterator[tuple[str, str]]:
+    yield "signature", report.signature
+    if origin := report.provenance:
+        yield "version", origin.version
+        named = [
+            ("rules", origin.rules),
+            ("gold", origin.gold),
+            *(("predictions", run) for run in origin.predictions),
+        ]
+        yield from ((name, f"{each.name} sha256:{each.hash}") for name, each in named if each)
+    if isinstance(report, ScoreData):
+        yield from ((tracked.name, tracked_line(t, tracked)) for tracked in report.tracked)
+
+
 def _sides(expected: Any, predicted: Any) -> str:
     return " / ".join(cell.text for cell in pair(expected, predicted, 200))
 
 
-def _score(report: Report, t: Language) -> Iterator[Case]:
-    gates = {(gate.type, gate.field): gate for gate in report.gates if gate.field is not None}
+def _figures(row: Figures, t: Language) -> str:
+    template = "{correct}/{total} fields correct ({accuracy:%})"
+    return (
+        t(template, correct=row.correct, total=row.total, accuracy=row.accuracy) + f", F1 {t.percent(row.f1)}"
+    )
+
+
+def _score(report: ScoreData, t: Language) -> Iterator[Case]:
+    gates = {
+        (gate.type, gate.field): gate for gate in report.gates if gate.field is not None and gate.path is None
+    }
     errors: dict[tuple[str | None, str], list[str]] = {}
     for error in report.some_errors(LISTED_ERRORS):
-        errors.setdefault((error.type, error.field), []).append(
-            f"{error.id}: {_sides(error.expected, error.predicted)}"
-        )
-    for row in report.fields:
-        gate = gates.pop((row.type, row.field), None)
-        figures = t(
-            "{correct}/{total} fields correct ({accuracy:%})",
-            correct=row.correct,
-            total=row.total,
-            accuracy=row.accuracy,
-        )
-        failure = t.translate(gate.message) if gate and not gate.passed else None
+        row = error.rows()[0]
+        line = f"{error.id} {row.place or row.predicted_place}: {_sides(row.expected, row.predicted)}"
+        errors.setdefault((error.type, error.field), []).append(line)
+    confusions = {(table.type, table.field): table.cells for table in report.confusions}
+    for field in report.fields:
+        gate, lines = gates.pop((field.type, field.field), None), [_figures(field, t)]
+        lines += errors.get((field.type, field.field), [])[:ERRORS_PER_FIELD]
+        cells = (cell for cell in confusions.get((field.type, field.field), ()) if cell.verdict != "right")
+        lines += [f"{cell.count} × {_sides(cell.expected, cell.predicted)}" for cell in cells]
         yield Case(
-            row.type, row.field, [figures, *errors.get((row.type, row.field), [])[:ERRORS_PER_FIELD]], failure
+            field.type, field.field, lines, t.translate(gate.message) if gate and not gate.passed else None
         )
-    for gate in [*gates.values(), *(gate for gate in report.gates if gate.field is None)]:
-        message = t.translate(gate.message)
-        yield Case(gate.type, gate.field or t("All fields"), [message], None if gate.passed else message)
+    for name, part in zip(slice_names(report.slices), report.slices):
+        yield Case(t("Slices"), name, [_figures(part, t)], None)
+    seen: Counter[tuple[str | None, str]] = Counter()
+    for gate in [*gates.values(), *(gate for gate in report.gates if gate.field is None or gate.path)]:
+        name, message = gate.path or gate.field or t("All fields"), t.translate(gate.message)
+        seen[gate.type, name] += 1  # some viewers keep one case of each name
+        name += f" ({seen[gate.type, name]})" if seen[gate.type, name] > 1 else ""
+        yield Case(gate.type, name, [message], None if gate.passed else message)
 
 
-def _comparison(report: Any, t: Language) -> Iterator[Case]:
+def _comparison(report: ComparisonData, t: Language) -> Iterator[Case]:
     for candidate in report.comparisons:
-        for delta in (candidate.total, *candidate.fields):
-            name = t("All fields") if delta is candidate.total else field_name(delta.type, delta.field)
-            line = t("{delta:+} points, p = {p:3}", delta=delta.delta, p=delta.p_adjusted)
-            fails = report.fail_on_regression and delta.delta < 0 and delta.is_significant
-            yield Case(candidate.name, name, [line], line if fails else None)
+        by_name: dict[str, list[NamedTest]] = {}
+        for test in candidate.tests():
+            by_name.setdefault(" ".join(filter(None, (test.type, test.name))) or t("All fields"), []).append(
+                test
+            )
+        for name, tests in by_name.items():
+            template = "{measure}: {delta:+} points, p = {p:3}"
+            lines = [
+                t(template, measure=MEASURE_NAMES[x.measure], delta=x.tested.delta, p=x.tested.p_adjusted)
+                for x in tests
+            ]
+            failing = (
+                line
+                for line, x in zip(lines, tests)
+                if x.tested.is_regression or falls_too_far(x, report.max_drop)
+            )
+            yield Case(
+                candidate.name, name, lines, next(failing, None) if report.fail_on_regression else None
+            )
+    if IS_THE_GOLD in report.failures():
+        yield Case(None, t("Predictions"), [], t.translate(IS_THE_GOLD))
 
 
-def _audit(report: Any, t: Language) -> Iterator[Case]:
-    findings: dict[tuple[str | None, str | None], list[Any]] = {
+def _audit(report: AuditData, t: Language) -> Iterator[Case]:
+    by_path: dict[tuple[str | None, str | None], list[Finding]] = {
         (row.type, row.path): [] for row in report.probes
     }
     for finding in report.findings:
-        findings.setdefault((finding.type, finding.path), []).append(finding)
-    for (kind, path), own in findings.items():
-        lines = [
-            line
-            for f in own
-            for line in (
-                f"{f.kind}: {t.translate(f.message)}",
-                *(_sides(e.expected, e.predicted) for e in f.examples),
-            )
-        ]
-        failure = next((t.translate(f.message) for f in own if f.level == "error"), None)
-        yield Case(kind, path or t("All fields"), lines, failure)
+        by_path.setdefault((finding.type, finding.path), []).append(finding)
+    for (document_type, path), findings in by_path.items():
+        lines = []
+        for finding in findings:
+            lines.append(f"{finding.loss or finding.kind}: {t.translate(finding.message)}")
+            lines += [_sides(example.expected, example.predicted) for example in finding.examples]
+            lines += (finding.toml or "").splitlines()
+        failure = next(
+            (t.translate(finding.message) for finding in findings if finding.level != "note"), None
+        )
+        yield Case(document_type, path or t("All fields"), lines, failure)

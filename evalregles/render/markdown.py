@@ -12,6 +12,8 @@ LINKED = re.compile(r"\S*(?:@|://|www\.|#\d|:\w+:)\S*")
 
 
 def render(outline: Outline) -> Iterator[str]:
+    if outline.title:
+        yield f"# {_text(outline.title)}\n"
     yield f"## {_prose(outline.headline.text)}\n"
     for text in outline.summary:
         yield f"- {_prose(text.text)}"
@@ -20,12 +22,12 @@ def render(outline: Outline) -> Iterator[str]:
             yield f"\n### {_text(section.title)}"
             for block in section.blocks:
                 yield from _block(block)
-    yield f"\n<sub>{outline.footer}</sub>"
+    yield from (f"\n<sub>{_text(line)}</sub>" for line in outline.footer)
 
 
 def _block(block: Block) -> Iterator[str]:
     if isinstance(block, Text):
-        yield "\n" + (f"**{_prose(block.text)}**" if block.tone == "bad" else _prose(block.text))
+        yield "\n" + (f"**{_prose(block.text)}**" if block.tone in ("bad", "title") else _prose(block.text))
     elif isinstance(block, Code):
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
         yield "\n".join([f"\n{fence}toml", *map(visible, block.text.split("\n")), fence])

@@ -1,6 +1,9 @@
 """A report as sections of text, tables and charts, worded but not yet laid out."""
 
+import json
 import re
+from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -9,9 +12,11 @@ from evalregles.base import jsonio
 from evalregles.base.language import Language
 from evalregles.base.problems import shorten
 from evalregles.base.text import shared_start
-from evalregles.report.result import REDACTED
+from evalregles.report.redaction import REDACTED
+from evalregles.steps.letters import fold
 
-Tone = Literal["", "good", "weak", "bad", "quiet"]
+Tone = Literal["", "good", "weak", "bad", "quiet", "title"]
+LOOK_AHEAD = 20_000  # characters
 
 # Controls, lone surrogates, direction overrides and non-characters: each would act, or break a file.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -81,24 +86,29 @@ class Section(Struct):
 
 
 class Outline(Struct):
-    title: str
+    kind: str
     headline: Text
     summary: list[Text]
     sections: list[Section]
-    footer: str
+    footer: list[str]
+    title: str | None = None
 
 
-def visible(text: str) -> str:
-    return text if text.isprintable() else _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+def visible(text: str, as_json: bool = False) -> str:
+    if text.isprintable():
+        return text
+    return _UNSAFE.sub(lambda match: (json.dumps if as_json else ascii)(match[0])[1:-1], text)
 
 
 def value(shown: Any, limit: int = 60, facing: Any = None) -> Cell:
-    """A document's value. A long text is cut so that its difference from the one it faces stays in view."""
+    """A document's value. A long one is cut so that its difference from the one it faces stays in view."""
     if shown == REDACTED:
         return Cell(REDACTED, "quiet")
     if isinstance(shown, str) and isinstance(facing, str):
-        shown = from_difference(shown, facing, limit)
-    return Cell(shorten(jsonio.show(shown), limit), is_value=True)
+        text = jsonio.show(from_difference(shown, facing, limit))
+    else:
+        text = from_difference(jsonio.show(shown), jsonio.show(facing), limit)
+    return Cell(shorten(text, limit), is_value=True)
 
 
 def pair(expected: Any, predicted: Any, limit: int = 60) -> list[Cell]:
@@ -106,8 +116,27 @@ def pair(expected: Any, predicted: Any, limit: int = 60) -> list[Cell]:
 
 
 def from_difference(text: str, other: str, limit: int) -> str:
-    same = shared_start(text, other)
-    return "…" + text[same - limit // 3 :] if same > limit - 8 and text != other else text
+    """Case, accents and marks are seldom what is wrong, so it looks past them for a letter or a digit."""
+    if text == other or max(len(text), len(other)) <= limit - 2:
+        return text
+    start = shared_start(text, other)
+    for (position, letter), (_, other_letter) in zip_longest(
+        _letters(text, start), _letters(other, start), fillvalue=(len(text), "")
+    ):
+        if letter != other_letter:
+            start = position
+            break
+    return "…" + text[start - limit // 3 :] if start > limit // 2 else text
+
+
+def _letters(text: str, start: int) -> Iterator[tuple[int, str]]:
+    characters = enumerate(text[start : start + LOOK_AHEAD], start)
+    return (
+        (position, letter)
+        for position, character in characters
+        if character.isalnum()
+        for letter in fold(character)
+    )
 
 
 def field_name(kind: str | None, field: str | None, with_type: bool = True) -> str:
@@ -124,7 +153,3 @@ def more(t: Language, hidden: int) -> list[Block]:
 
 def warnings_section(t: Language, warnings: list[str]) -> Section:
     return Section(t("Warnings"), [Text(t.translate(warning), "weak") for warning in warnings])
-
-
-def footer(t: Language, signature: str) -> str:
-    return t("Rules signature {signature}", signature=signature)

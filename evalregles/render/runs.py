@@ -2,14 +2,14 @@
 
 from evalregles.base.language import Language
 from evalregles.base.paths import short_names
-from evalregles.measures.bascet import Bascet, Five
+from evalregles.measures.bascet import Bascet, BascetMeasures
 from evalregles.measures.confidence import Confidence
 from evalregles.measures.distribution import Band, Threshold
 from evalregles.render.outline import Block, Chart, Row, Section, Table, Text, field_name, interval, more
-from evalregles.report.score import Repeats, Report
+from evalregles.report.score import Repeats, ScoreData
 
 
-def sections(report: Report, t: Language, room: int) -> list[Section]:
+def sections(report: ScoreData, t: Language, room: int) -> list[Section]:
     return [
         Section(t("Repeated runs"), _repeats(report, report.repeats, t, room) if report.repeats else []),
         Section(t("BASCET measures"), _bascet(report, report.bascet, t, room) if report.bascet else []),
@@ -17,7 +17,7 @@ def sections(report: Report, t: Language, room: int) -> list[Section]:
     ]
 
 
-def _repeats(report: Report, repeats: Repeats, t: Language, room: int) -> list[Block]:
+def _repeats(report: ScoreData, repeats: Repeats, t: Language, room: int) -> list[Block]:
     template = "Mean accuracy {mean:%}, from {low:%} to {high:%}; standard deviation {deviation:1} points."
     spread = t(
         template, mean=repeats.mean, low=repeats.min, high=repeats.max, deviation=100 * repeats.deviation
@@ -97,8 +97,8 @@ def _charts(bands: list[Band], thresholds: list[Threshold], measure: str, t: Lan
     ]
 
 
-def _bascet(report: Report, bascet: Bascet, t: Language, room: int) -> list[Block]:
-    def table(first: str, named: list[tuple[str, Five | None]]) -> Table:
+def _bascet(report: ScoreData, bascet: Bascet, t: Language, room: int) -> list[Block]:
+    def table(first: str, named: list[tuple[str, BascetMeasures | None]]) -> Table:
         rows = [
             Row([name, *(t.number(x, 1) for x in (f.mp, f.mn, f.recall, f.precision, f.overall))])
             for name, f in named

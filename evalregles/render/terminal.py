@@ -13,8 +13,10 @@ NARROWEST = 12
 INDENT = "  "
 
 
-def render(outline: Outline, colour: bool) -> Iterator[str]:
-    writer = Writer(colour)
+def render(outline: Outline, colour: bool, is_terminal: bool) -> Iterator[str]:
+    writer = Writer(colour, is_terminal or colour)
+    if outline.title:
+        yield from writer.paragraph(Text(outline.title), "", "title")
     yield from writer.paragraph(outline.headline, "", "title")
     for text in outline.summary:
         yield from writer.paragraph(text, "")
@@ -23,15 +25,17 @@ def render(outline: Outline, colour: bool) -> Iterator[str]:
             yield "\n" + writer.styled(visible(section.title), "title")
             yield from writer.blocks(section.blocks)
     if outline.footer:
-        # On a terminal, the headline has scrolled away by now.
-        again = writer.styled(visible(outline.headline.text), outline.headline.tone or "title") + "\n"
-        yield "\n" + again * colour + writer.styled(outline.footer, "quiet")
+        yield ""
+        for line in outline.footer:
+            yield from writer.paragraph(Text(line, "quiet"), "")
+        if writer.is_terminal:  # the headline has scrolled away by now
+            yield from writer.paragraph(outline.headline, "", "title")
 
 
 class Writer:
-    def __init__(self, colour: bool) -> None:
-        self.colour, self.width = colour, PIPED_WIDTH
-        if colour:
+    def __init__(self, colour: bool, is_terminal: bool) -> None:
+        self.colour, self.is_terminal, self.width = colour, is_terminal, PIPED_WIDTH
+        if is_terminal:
             from shutil import get_terminal_size
 
             self.width = max(60, min(get_terminal_size().columns, 140))
@@ -43,7 +47,9 @@ class Writer:
         # Piped text keeps each sentence on one line, for grep.
         words = visible(text.text)
         lines = (
-            textwrap.wrap(words, self.width - len(indent), break_on_hyphens=False) if self.colour else [words]
+            textwrap.wrap(words, self.width - len(indent), break_on_hyphens=False)
+            if self.is_terminal
+            else [words]
         )
         return (indent + self.styled(line, text.tone or tone) for line in lines)
 
@@ -51,7 +57,7 @@ class Writer:
         previous = None
         for block in blocks:
             if isinstance(block, Table | Text | Code):
-                if previous is Table or (
+                if previous in (Table, Code) or (
                     previous is not None and isinstance(block, Table) and previous is not Text
                 ):
                     yield ""
@@ -99,9 +105,9 @@ class Writer:
             return sum(width + 2 for width in widths if width) - self.width
 
         for column in table.spare:
-            if self.colour and excess() > 0:
+            if self.is_terminal and excess() > 0:
                 widths[column] = 0
-        texts = [n for n, kind in enumerate(table.align) if kind == "w" or (kind == "l" and self.colour)]
+        texts = [n for n, kind in enumerate(table.align) if kind == "w" or (kind == "l" and self.is_terminal)]
         while excess() > 0 and texts and widths[widest := max(texts, key=widths.__getitem__)] > NARROWEST:
             widths[widest] -= 1
 

@@ -1,16 +1,19 @@
 """The outlines of `explain` and `plugins`."""
 
-from typing import Any
-
 from evalregles.base import jsonio
 from evalregles.base.paths import inline_toml
 from evalregles.render.outline import Block, Cell, Outline, Row, Section, Table, Text, pair
+from evalregles.report.tools import Explanation, Plugin
 
 
-def explanation(found: Any) -> Outline:
-    headline = Text("Equal", "good") if found.equal else Text(f"Different (score {found.score:.2f})", "bad")
+def explanation(result: Explanation) -> Outline:
+    headline = (
+        Text("Equal", "good")
+        if result.equal
+        else Text(f"Different (score {min(result.score, 0.99):.2f})", "bad")
+    )
     sections = []
-    for trace in found.traces:
+    for trace in result.traces:
         rows = [
             Row(
                 [
@@ -27,22 +30,22 @@ def explanation(found: Any) -> Outline:
                 [Table(["Step", "Expected", "Predicted", ""], "wwwl", rows)],
             )
         )
-    settings = [Row([f"{own.key} = {own.value}", own.origin]) for own in found.settings]
+    settings = [Row([f"{setting.key} = {setting.value}", setting.origin]) for setting in result.settings]
     sections.append(Section("Rule", [Table(["Setting", "From"], "wl", settings)]))
-    return Outline("", headline, [Text(note, "weak") for note in found.notes], sections, "")
+    return Outline("", headline, [Text(note, "weak") for note in result.notes], sections, [])
 
 
-def plugin_list(plugins: list[Any]) -> Outline:
+def plugin_list(plugins: list[Plugin]) -> Outline:
     sections = []
     for kind, title in (("step", "Steps"), ("similarity", "Similarities"), ("reader", "Readers")):
         rows = [row for plugin in plugins if plugin.kind == kind for row in _plugin(plugin)]
         blocks: list[Block] = [Table(["Name", "Package", "What it does"], "llw", rows)]
         sections.append(Section(title, blocks))
     packages = sorted({f"{plugin.package} {plugin.version}" for plugin in plugins})
-    return Outline("", Text("Installed: " + ", ".join(packages)), [], sections, "")
+    return Outline("", Text("Installed: " + ", ".join(packages)), [], sections, [])
 
 
-def _plugin(plugin: Any) -> list[Row]:
+def _plugin(plugin: Plugin) -> list[Row]:
     details = [
         "options: " + ", ".join(plugin.options) if plugin.options else "",
         "extensions: " + ", ".join(plugin.extensions) if plugin.extensions else "",

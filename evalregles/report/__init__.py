@@ -1,1 +1,1 @@
-"""The report models, built from tallies."""
+"""Reports as plain data, built from tallies and rows."""

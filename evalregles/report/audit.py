@@ -1,23 +1,29 @@
 """The report of `audit`."""
 
-from typing import Any
+from typing import Any, Literal, get_args
 
-from evalregles.auditing.blindness import Probed, probe_everything
 from evalregles.auditing.checks import check_against_gold, check_examples, idle_steps
-from evalregles.auditing.evidence import Evidence, Near
-from evalregles.auditing.finding import Finding
+from evalregles.auditing.evidence import NEAR_PAIRS, Evidence, Near
+from evalregles.auditing.finding import Finding, Level
 from evalregles.auditing.inventory import Entry, inventory
 from evalregles.auditing.ledger import Ledger, ledger
+from evalregles.auditing.losses import Probed, probe_everything
+from evalregles.auditing.signing import signed_findings
+from evalregles.base.language import say
+from evalregles.base.merging import evenly
 from evalregles.comparing.ruleset import Ruleset
+from evalregles.diagnosis.warnings import inferred_maps, reading_warnings
 from evalregles.hooks.registry import registry
 from evalregles.inputs.joining.join import Join
+from evalregles.report.common import Details, ReportData, common_keys
 from evalregles.report.figures import Documents, documents
-from evalregles.report.result import FORMAT, Context, Result
-from evalregles.rules.signature import resolved_document, signature
-from evalregles.scoring.checks import reading_warnings
+from evalregles.rules.signature import resolved_document
+
+Outcome = Literal["fails", "needs sign-off", "passes where probed", "passes"]
 
 
-class Audit(Result, kw_only=True):
+class AuditData(ReportData, kw_only=True):
+    outcome: Outcome = "passes"
     findings: list[Finding]
     documents: Documents | None
     """None without gold."""
@@ -25,37 +31,66 @@ class Audit(Result, kw_only=True):
     """None without predictions."""
     near_count: int
     near: list[Near]
-    """The weakest pairs accepted through `tolerance` or `threshold`."""
+    """The weakest pairs of each field that were accepted through `tolerance` or `threshold`."""
     probes: list[Probed]
     inventory: list[Entry]
     rules: dict[str, Any]
     """The resolved rules and the versions behind them, as `lock` writes them."""
 
     def failures(self) -> list[str]:
-        errors = (finding for finding in self.findings if finding.level == "error")
-        return [f"{' '.join(filter(None, (f.kind, f.type, f.path)))}: {f.message}" for f in errors]
+        return [
+            say(
+                "{title}: {message}",
+                title=" ".join(filter(None, (f.kind, f.loss, f.type, f.path))),
+                message=f.message,
+            )
+            for f in self.findings
+            if f.level != "note"
+        ]
 
 
-def build_audit(ruleset: Ruleset, join: Join | None, evidence: Evidence | None) -> Audit:
+def outcome_of(findings: list[Finding]) -> Outcome:
+    levels = {finding.level for finding in findings}
+    if levels - {"note"}:
+        return "fails" if "error" in levels else "needs sign-off"
+    return "passes where probed" if any(finding.kind == "unprobed" for finding in findings) else "passes"
+
+
+def build_audit(
+    ruleset: Ruleset, join: Join | None, evidence: Evidence | None, title: str | None
+) -> AuditData:
     runs = join.runs if join else []
-    findings, probed = probe_everything(ruleset, evidence)
-    findings += check_examples(ruleset)
+    step_names = (step.name for rule in ruleset.rules.all() for step in rule.normalise)
+    lines = ledger(evidence.lines, len(runs), step_names) if evidence and runs else None
+    probing = probe_everything(ruleset, evidence)
+    findings = [
+        *signed_findings(ruleset.rules, probing.discarded, lines),
+        *probing.unprobed,
+        *check_examples(ruleset),
+    ]
     if evidence:
         findings += check_against_gold(ruleset, evidence)
         findings += idle_steps(ruleset, evidence) if runs else []
-    findings.sort(key=lambda found: (found.level, found.kind, found.type or "", found.path or ""))
-    return Audit(
-        format=FORMAT,
-        signature=signature(ruleset.rules),
-        redacted=False,
-        context=Context(ruleset, join.paths if join else []),
-        warnings=list(reading_warnings(join) if join else registry().warnings),
+    findings.sort(
+        key=lambda f: (get_args(Level).index(f.level), f.kind, f.type or "", f.path or "", f.loss or "")
+    )
+    return AuditData(
+        **common_keys(ruleset.rules, join, title, Details()),
+        warnings=[*reading_warnings(join), *inferred_maps(ruleset)] if join else list(registry().warnings),
+        outcome=outcome_of(findings),
         findings=findings,
         documents=documents(join, runs, evidence.tally) if join and evidence else None,
-        ledger=ledger(ruleset, evidence, len(runs)) if evidence and runs else None,
-        near_count=evidence.near_count.total() if evidence else 0,
-        near=evidence.near if evidence else [],
-        probes=probed,
-        inventory=inventory(ruleset.rules),
-        rules=resolved_document(ruleset.rules),
+        ledger=lines,
+        near_count=evidence.near_counts.total() if evidence else 0,
+        near=_weakest(evidence.near) if evidence else [],
+        probes=probing.paths,
+        inventory=inventory(ruleset),
+        rules=resolved_document(ruleset.rules, join.readers if join else ()),
     )
+
+
+def _weakest(pairs: list[Near]) -> list[Near]:
+    by_field: dict[tuple[str | None, str], list[Near]] = {}
+    for pair in pairs:
+        by_field.setdefault((pair.type, pair.field), []).append(pair)
+    return sorted(evenly(by_field.values(), max(NEAR_PAIRS, len(by_field))), key=lambda pair: pair.slack)

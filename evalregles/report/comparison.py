@@ -1,44 +1,71 @@
 """The report of `compare`."""
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from evalregles.base import jsonio
 from evalregles.base.language import say
-from evalregles.base.paths import short_names
-from evalregles.comparing.ruleset import Ruleset
-from evalregles.inputs.joining.join import Join
-from evalregles.inputs.joining.sides import Run
 from evalregles.measures.intervals import Interval
-from evalregles.measures.significance import bootstrap, holm, sign_flip
-from evalregles.report.figures import Documents, FieldFigures, Figures, Summary, documents
-from evalregles.report.result import FORMAT, Context, Result
-from evalregles.rules.signature import signature
-from evalregles.scoring.checks import reading_warnings, scoring_warnings
-from evalregles.scoring.tally import Tally
-from evalregles.scoring.tasks import Change, Differences, Suspect, Suspects
+from evalregles.report.common import ReportData
+from evalregles.report.figures import Documents, FieldFigures, Figures, Tracked
+from evalregles.report.gates import ALL_FIELDS
+from evalregles.report.redaction import REDACTED
+from evalregles.report.slices import LEVEL, SliceFigures
+from evalregles.rules.model import Measure
+from evalregles.scoring.changes import Change, Suspect
 
-LEVEL = 0.05
+ROUNDING = 1e-9
+MEASURE_NAMES: dict[Measure, str] = {"accuracy": say("accuracy"), "f1": "F1", "score": say("score")}
 
 
-class Delta(Struct, kw_only=True):
+class Tested(Struct, kw_only=True):
+    """The candidate's measure less the baseline's."""
+
     delta: float
     interval: Interval
     p_value: float
     p_adjusted: float
-    fixed: int
-    broken: int
 
     @property
     def is_significant(self) -> bool:
         return self.p_adjusted < LEVEL
 
+    @property
+    def is_regression(self) -> bool:
+        return self.is_significant and self.delta < 0
+
+
+class Delta(Tested, kw_only=True):
+    """Its own figures are those of accuracy."""
+
+    fixed: int
+    broken: int
+    f1: Tested | None = None
+
+
+class TotalDelta(Delta, kw_only=True):
+    score: Tested | None = None
+    """When the score is the leading measure."""
+
 
 class FieldDelta(Delta):
     type: str | None
     field: str
+
+
+class SliceDelta(Delta):
+    by: str
+    value: Any
+
+
+class PathDelta(Struct):
+    type: str | None
+    field: str
+    path: str
+    f1: Tested
 
 
 class System(Struct):
@@ -47,126 +74,101 @@ class System(Struct):
     total: Figures
     fields: list[FieldFigures]
     documents: Documents
+    rank: int | None = None
+    """From 1, by the leading measure."""
+    slices: list[SliceFigures] = []
+    tracked: list[Tracked] = []
+
+    def f1_by_path(self) -> dict[tuple[str | None, str], float | None]:
+        return {(field.type, path.path): path.f1 for field in self.fields for path in field.paths}
+
+
+class NamedTest(NamedTuple):
+    """One test of a candidate. A total has no name."""
+
+    type: str | None
+    name: str | None
+    measure: Measure
+    tested: Tested
 
 
 class Candidate(Struct):
     name: str
     conclusion: str
-    total: Delta
+    total: TotalDelta
     fields: list[FieldDelta]
     fixed_verdicts: list[Change]
     broken_verdicts: list[Change]
+    paths: list[PathDelta] = []
+    slices: list[SliceDelta] = []
+
+    def totals(self) -> dict[Measure, Tested]:
+        tests: dict[Measure, Tested | None] = {
+            "accuracy": self.total,
+            "f1": self.total.f1,
+            "score": self.total.score,
+        }
+        return {measure: tested for measure, tested in tests.items() if tested}
+
+    def inner_paths(self) -> dict[tuple[str | None, str], list[PathDelta]]:
+        """By type and field, leaving out a path that is its whole field."""
+        paths: dict[tuple[str | None, str], list[PathDelta]] = {}
+        for path in self.paths:
+            paths.setdefault((path.type, path.field), []).append(path)
+        return {key: inner for key, inner in paths.items() if [path.path for path in inner] != [key[1]]}
+
+    def tests(self) -> Iterator[NamedTest]:
+        yield from (NamedTest(None, None, *test) for test in self.totals().items())
+        named: list[tuple[str | None, str, Delta]] = [(row.type, row.field, row) for row in self.fields]
+        named += [(None, name, row) for name, row in zip(slice_names(self.slices), self.slices)]
+        for document_type, name, row in named:
+            yield NamedTest(document_type, name, "accuracy", row)
+            yield from [NamedTest(document_type, name, "f1", row.f1)] if row.f1 else []
+        for paths in self.inner_paths().values():
+            yield from (NamedTest(path.type, path.path, "f1", path.f1) for path in paths)
 
 
-class Comparison(Result, kw_only=True):
+def slice_names(slices: Sequence[SliceDelta | SliceFigures]) -> list[str]:
+    """`language = "fr"`. Redacted values are numbered."""
+    names, seen = [], Counter[str]()
+    for row in slices:
+        seen[row.by] += 1
+        names.append(
+            f"{row.by} #{seen[row.by]}" if row.value == REDACTED else f"{row.by} = {jsonio.show(row.value)}"
+        )
+    return names
+
+
+def falls_too_far(test: NamedTest, max_drop: float | None) -> bool:
+    """A handful of documents can prove nothing, so a large drop of a total needs no proof."""
+    return test.name is None and max_drop is not None and -test.tested.delta > max_drop + ROUNDING
+
+
+def regressions(candidate: Candidate, max_drop: float | None) -> Iterator[str]:
+    for test in candidate.tests():
+        if test.tested.is_regression:
+            template = "{name}, {where}: {measure} fell by {drop:1} points, more than chance explains."
+        elif falls_too_far(test, max_drop):
+            template = (
+                "{name}, {where}: {measure} fell by {drop:1} points, more than the {allowed:1} allowed."
+            )
+        else:
+            continue
+        where = " ".join(filter(None, (test.type, test.name))) or ALL_FIELDS
+        points = {"drop": -100 * test.tested.delta, "allowed": 100 * (max_drop or 0)}
+        yield say(template, name=candidate.name, where=where, measure=MEASURE_NAMES[test.measure], **points)
+
+
+class ComparisonData(ReportData, kw_only=True):
+    measure: Measure = "accuracy"
     systems: list[System]
     """The baseline comes first."""
     comparisons: list[Candidate]
     suspect_gold_count: int
     suspect_gold: list[Suspect]
     fail_on_regression: bool
+    max_drop: float | None = None
     regressions: list[str]
 
     def failures(self) -> list[str]:
         return self.regressions if self.fail_on_regression else []
-
-
-def build_comparison(
-    ruleset: Ruleset, join: Join, names: list[str], parts: list[Any], fail_on_regression: bool
-) -> Comparison:
-    tallies: list[Tally] = parts[: len(names)]
-    suspects: Suspects = parts[-1]
-    systems = [_system(ruleset, join, *own) for own in zip(names, join.systems, tallies)]
-    candidates = [
-        _candidate(system, found, tallies[0], len(systems[0].runs) * len(system.runs))
-        for system, found in zip(systems[1:], parts[len(names) : -1])
-    ]
-    for family in ([c.total for c in candidates], [row for c in candidates for row in c.fields]):
-        for delta, adjusted in zip(family, holm([delta.p_value for delta in family])):
-            delta.p_adjusted = adjusted
-    short = short_names(names)
-    for candidate in candidates:
-        candidate.conclusion = _conclusion(candidate.total, short[candidate.name], short[names[0]])
-    warnings = [
-        *reading_warnings(join),
-        *(w for tally in tallies for w in scoring_warnings(ruleset.rules, tally)),
-    ]
-    return Comparison(
-        format=FORMAT,
-        signature=signature(ruleset.rules),
-        redacted=False,
-        context=Context(ruleset, join.paths),
-        warnings=list(dict.fromkeys(warnings)),
-        systems=systems,
-        comparisons=candidates,
-        suspect_gold_count=suspects.count.total(),
-        suspect_gold=suspects.cases,
-        fail_on_regression=fail_on_regression,
-        regressions=[message for candidate in candidates for message in _regressions(candidate)],
-    )
-
-
-def _system(ruleset: Ruleset, join: Join, name: str, runs: list[Run], tally: Tally) -> System:
-    summary = Summary(ruleset.rules, tally, len(runs))
-    return System(
-        name, [run.name for run in runs], summary.total(), summary.fields(), documents(join, runs, tally)
-    )
-
-
-def _candidate(system: System, found: Differences, baseline: Tally, scale: int) -> Candidate:
-    by_field: dict[tuple[str | None, str], Counter[tuple[int, int]]] = {}
-    for (kind, field, difference), count in found.by_field.items():
-        by_field.setdefault((kind, field), Counter())[difference, 1] = count
-    fields = []
-    for row in system.fields:
-        own = by_field.get((row.type, row.field), Counter())
-        own[0, 1] = baseline.scored[row.type, row.field] - own.total()
-        fixed, broken = (
-            sum(n for (difference, _), n in own.items() if sign * difference > 0) for sign in (1, -1)
-        )
-        fields.append(FieldDelta(row.type, row.field, fixed=fixed, broken=broken, **_paired(own, scale)))
-    fixed, broken = sum(row.fixed for row in fields), sum(row.broken for row in fields)
-    total = Delta(fixed=fixed, broken=broken, **_paired(found.by_document, scale))
-    return Candidate(system.name, "", total, fields, found.fixed, found.broken)
-
-
-def _paired(by_document: Mapping[tuple[int, int], int], scale: int) -> dict[str, Any]:
-    differences: Counter[int] = Counter()
-    for (difference, _), count in by_document.items():
-        differences[difference] += count
-    fields = sum(size * count for (_, size), count in by_document.items())
-    return {
-        "delta": sum(difference * count for difference, count in differences.items()) / (fields * scale),
-        "interval": bootstrap(by_document, scale),
-        "p_value": sign_flip(differences),
-        "p_adjusted": 1.0,
-    }
-
-
-def _conclusion(total: Delta, name: str, baseline: str) -> str:
-    if not total.fixed and not total.broken:
-        template = "{name} and {baseline} get the same verdicts."
-    elif not total.is_significant:
-        template = (
-            "The data does not show that {name} differs from {baseline}: {delta:+} points, "
-            "which chance could explain (p = {p:3})."
-        )
-    elif total.delta > 0:
-        template = "{name} is better than {baseline}: {delta:+} points (95% interval {low:+} to {high:+})."
-    else:
-        template = "{name} is worse than {baseline}: {delta:+} points (95% interval {low:+} to {high:+})."
-    low, high = total.interval
-    return say(
-        template, name=name, baseline=baseline, delta=total.delta, p=total.p_adjusted, low=low, high=high
-    )
-
-
-def _regressions(candidate: Candidate) -> list[str]:
-    named: list[tuple[str, Delta]] = [(say("All fields"), candidate.total)]
-    named += [(" ".join(filter(None, (row.type, row.field))), row) for row in candidate.fields]
-    template = "{name}, {field}: a significant drop of {delta:+} points."
-    return [
-        say(template, name=candidate.name, field=field, delta=delta.delta)
-        for field, delta in named
-        if delta.delta < 0 and delta.is_significant
-    ]

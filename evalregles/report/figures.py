@@ -1,25 +1,21 @@
-"""The figures that every report shares, computed from a tally."""
+"""The figures that every report shares, computed from tallies."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from fractions import Fraction
-from typing import Any
+from collections import Counter
+from typing import Any, get_args
 
 from msgspec import Struct
 
+from evalregles.comparing.ruleset import Ruleset
+from evalregles.comparing.verdict import ErrorKind
+from evalregles.inputs.joining.batches import Reason
 from evalregles.inputs.joining.join import Join
 from evalregles.inputs.joining.sides import Run
 from evalregles.measures.intervals import Interval, clustered_interval, wilson
-from evalregles.report.result import Counts
-from evalregles.rules.model import FieldPath, Rules
-from evalregles.scoring.checks import types_of
-from evalregles.scoring.merging import ONE
-from evalregles.scoring.tally import ALL_RUNS, Tally, Type
-
-KINDS = ("wrong", "missing", "spurious", "failed")
-REASONS = ("absent", "null", "invalid", "unreadable")
-
-FieldKey = tuple[Type, str]
+from evalregles.report.redaction import Counts
+from evalregles.rules.model import Measure
+from evalregles.scoring.counts import GroupTally, weight_of
+from evalregles.scoring.run import FULL_SCORE
+from evalregles.scoring.tally import FieldKey, FieldTally, Tally
 
 
 class ValueCounts(Counts):
@@ -28,11 +24,18 @@ class ValueCounts(Counts):
     predicted: int
 
 
-class ValueFigures(Struct, kw_only=True):
-    precision: float | None
-    recall: float | None
-    f1: float | None
-    values: ValueCounts
+class ItemCounts(Counts):
+    """The objects of a list."""
+
+    right: int
+    paired: int
+    expected: int
+    predicted: int
+
+
+class InnerList(Struct):
+    path: str
+    items: ItemCounts
 
 
 class Figures(Struct, kw_only=True):
@@ -45,15 +48,30 @@ class Figures(Struct, kw_only=True):
     precision: float | None
     recall: float | None
     f1: float | None
+    f1_interval: Interval | None = None
     values: ValueCounts
+
+    def value_of(self, measure: Measure) -> float | None:
+        return {"accuracy": self.accuracy, "f1": self.f1, "score": self.score}[measure]
+
+    def rank(self, measure: Measure) -> tuple[float, float]:
+        """Sorts the weakest first. A field with no value has nothing wrong with its F1."""
+        value = self.value_of(measure)
+        return 1 if value is None else value, self.accuracy or 0
 
 
 class TypeFigures(Figures):
     type: str | None
 
 
-class PathFigures(ValueFigures):
+class PathFigures(Struct, kw_only=True):
     path: str
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    values: ValueCounts
+    differences: dict[str, int] = {}
+    """Its rows that are not right, by verdict."""
 
 
 class FieldFigures(Figures):
@@ -64,6 +82,14 @@ class FieldFigures(Figures):
     unstable: int
     """Documents where it is right in some runs and wrong in others."""
     always_wrong: int
+    items: ItemCounts | None = None
+    """When it is a list of objects."""
+    inner_lists: list[InnerList] = []
+
+    def inside(self, name: str) -> PathFigures | None:
+        """A path together with those under it."""
+        paths = [path for path in self.paths if path.path == name or path.path.startswith(name + ".")]
+        return PathFigures(path=name, **_sum_of(paths)) if paths else None
 
 
 class Documents(Struct):
@@ -80,125 +106,68 @@ class Documents(Struct):
     skipped_predictions: int
     """Records that `id_pattern` does not match."""
     unreadable_records: int
+    other_type: int = 0
+    """Predictions whose type is not the gold's."""
 
 
-def ratio(part: float | Fraction, whole: float | Fraction) -> float | None:
-    return float(part / whole) if whole else None
+class Tracked(Struct):
+    name: str
+    count: int
+    """The predictions that have this number."""
+    sum: float
+    mean: float | None
 
 
-class Summary:
-    """A tally seen over all its runs, or over one."""
-
-    def __init__(self, rules: Rules, tally: Tally, runs: int, run: int = ALL_RUNS) -> None:
-        self.rules, self.tally, self.run = rules, tally, run
-        self.runs = runs if run == ALL_RUNS else 1
-        self.keys = sorted(tally.scored, key=lambda key: (key[0] or "", key[1]))
-        self.errors: Counter[tuple[Type, str, str]] = self._pooled(tally.errors)
-        self.earned: Counter[FieldKey] = self._pooled(tally.earned)
-        self.values: dict[FieldKey, dict[FieldPath, Counter[str]]] = {}
-        for (kind, path, outcome), count in self._pooled(tally.values).items():
-            if outcome != "unscored":
-                self.values.setdefault((kind, path[0]), {}).setdefault(path, Counter())[outcome] += count
-        self.clusters: defaultdict[Type, Counter[tuple[int, int]]] = defaultdict(Counter)
-        for (own_run, kind, size, errors), count in tally.clusters.items():
-            if own_run == run:
-                self.clusters[kind][size, errors] = count
-
-    def total(self) -> Figures:
-        return Figures(**self._figures(self.keys, self.values, self._interval(self.clusters)))
-
-    def types(self) -> list[TypeFigures]:
-        scored, valued = _by_type(self.keys), _by_type(self.values)
-        return [
-            TypeFigures(kind, **self._figures(scored[kind], valued[kind], self._interval([kind])))
-            for kind in types_of(self.tally)
-        ]
-
-    def fields(self) -> list[FieldFigures]:
-        return list(map(self._field, self.keys))
-
-    def _field(self, key: FieldKey) -> FieldFigures:
-        documents, wrong = self.tally.scored[key], self._wrong(key)
-        # For one field, a document is one observation, however many runs there are.
-        interval = wilson((documents * self.runs - wrong) / (documents * self.runs), documents)
-        paths = sorted(self.values.get(key, {}).items())
-        return FieldFigures(
-            *key,
-            errors={kind: self.errors[*key, kind] for kind in KINDS},
-            paths=[PathFigures(".".join(path), **_value_figures(counts)) for path, counts in paths],
-            unstable=self.tally.stability[*key, "unstable"],
-            always_wrong=self.tally.stability[*key, "always_wrong"] if self.runs > 1 else wrong,
-            **self._figures([key], [key], interval),
-        )
-
-    def _pooled(self, counts: Counter[Any]) -> Counter[Any]:
-        pooled: Counter[Any] = Counter()
-        for key, count in counts.items():
-            if self.run in (ALL_RUNS, key[0]):
-                pooled[key[1:]] += count
-        return pooled
-
-    def _wrong(self, key: FieldKey) -> int:
-        return sum(self.errors[*key, kind] for kind in KINDS)
-
-    def _interval(self, types: Iterable[Type]) -> Interval | None:
-        documents: Counter[tuple[int, int]] = Counter()
-        for kind in types:
-            documents.update(self.clusters[kind])
-        return clustered_interval(documents, self.runs)
-
-    def _figures(
-        self, keys: list[FieldKey], valued: Iterable[FieldKey], interval: Interval | None
-    ) -> dict[str, Any]:
-        correct = total = earned = 0
-        weighted = weights = Fraction()
-        for key in keys:
-            size = self.tally.scored[key] * self.runs
-            right, root = size - self._wrong(key), self.rules.of_type(key[0])
-            own = right * ONE + self.earned[key]
-            weight = Fraction(root.weight) * Fraction(
-                root.fields[key[1]].weight if key[1] in root.fields else 1
-            )
-            correct, total, earned = correct + right, total + size, earned + own
-            weighted, weights = weighted + weight * own, weights + weight * size * ONE
-        values: Counter[str] = Counter()
-        for key in valued:
-            for counts in self.values.get(key, {}).values():
-                values.update(counts)
-        return {
-            "correct": correct,
-            "total": total,
-            "accuracy": ratio(correct, total),
-            "interval": interval,
-            "score": ratio(earned, total * ONE),
-            "weighted_score": ratio(weighted, weights),
-            **_value_figures(values),
-        }
+def ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
 
 
-def _by_type(keys: Iterable[FieldKey]) -> defaultdict[Type, list[FieldKey]]:
-    groups = defaultdict(list)
-    for key in keys:
-        groups[key[0]].append(key)
-    return groups
-
-
-def _value_figures(counts: Counter[str]) -> dict[str, Any]:
-    matched = counts["matched"]
-    expected, predicted = matched + counts["missed"], matched + counts["surplus"]
+def group_figures(group: GroupTally, runs: int) -> dict[str, Any]:
+    """The keys of `Figures`."""
+    correct, total = group.accuracy.parts, group.accuracy.wholes
+    score = ratio(correct * FULL_SCORE + group.credit, total * FULL_SCORE)
     return {
-        "precision": ratio(matched, predicted),
-        "recall": ratio(matched, expected),
-        "f1": ratio(2 * matched, expected + predicted),
-        "values": ValueCounts(matched, expected, predicted),
+        "correct": correct,
+        "total": total,
+        "accuracy": ratio(correct, total),
+        "interval": clustered_interval(group.accuracy, runs),
+        "score": score,
+        "weighted_score": ratio(group.weighted_score, group.weight * FULL_SCORE)
+        if group.weighted_documents
+        else score,
+        "f1_interval": clustered_interval(group.f1, 2 * runs),
+        **_value_figures(group.f1.parts // 2, group.expected, group.f1.wholes - group.expected),
     }
 
 
+def type_figures(tally: Tally) -> list[TypeFigures]:
+    return [
+        TypeFigures(name, **group_figures(tally.types[name], len(tally.runs)))
+        for name in tally.sorted_types()
+    ]
+
+
+def field_figures(ruleset: Ruleset, tally: Tally) -> list[FieldFigures]:
+    return [_field(ruleset, key, field, len(tally.runs)) for key, field in tally.scored_fields().items()]
+
+
+def tracked(tally: Tally) -> list[Tracked]:
+    return [
+        Tracked(
+            name,
+            numbers.count,
+            float(numbers.sum),
+            float(numbers.sum / numbers.count) if numbers.count else None,
+        )
+        for name, numbers in tally.tracked.items()
+    ]
+
+
 def documents(join: Join, runs: list[Run], tally: Tally) -> Documents:
-    failed, gold = {reason: tally.documents[reason] for reason in REASONS}, len(join.gold.scored)
+    failed, gold = {reason: tally.failures[reason] for reason in get_args(Reason)}, len(join.gold.scored)
     return Documents(
         gold=gold,
-        perfect=tally.documents["perfect"],
+        perfect=tally.perfect,
         failed=sum(failed.values()),
         excluded=join.gold.left_out.total(),
         unknown=sum(run.left_out["unknown"] for run in runs),
@@ -207,4 +176,56 @@ def documents(join: Join, runs: list[Run], tally: Tally) -> Documents:
         excluded_by_key={key: join.gold.left_out[key] for key in ("only", "exclude", "id_pattern")},
         skipped_predictions=sum(run.left_out["id_pattern"] for run in runs),
         unreadable_records=sum(run.left_out["unreadable"] for run in runs),
+        other_type=tally.other_types,
     )
+
+
+def _field(ruleset: Ruleset, key: FieldKey, tally: FieldTally, runs: int) -> FieldFigures:
+    paths = [
+        PathFigures(
+            path=name,
+            differences=dict(sorted(path.differences.items())),
+            **_value_figures(path.matched, path.matched + path.missed, path.matched + path.surplus),
+        )
+        for name, path in sorted(tally.paths.items())
+    ]
+    correct = tally.scored - tally.errors.total()
+    score = (correct * FULL_SCORE + tally.credit) / (tally.scored * FULL_SCORE)
+    lists = {path: _items(tally.items, path) for path in sorted({path for path, _ in tally.items})}
+    return FieldFigures(
+        *key,
+        correct=correct,
+        total=tally.scored,
+        accuracy=correct / tally.scored,
+        # For one field, a document is one observation, however many runs there are.
+        interval=wilson(correct / tally.scored, tally.documents),
+        score=score,
+        weighted_score=score if weight_of(ruleset.rules.of_type(key.type), key.field) else None,
+        f1_interval=clustered_interval(tally.f1, 2 * runs),
+        **_sum_of(paths),
+        errors={kind: tally.errors[kind] for kind in get_args(ErrorKind)},
+        paths=paths,
+        unstable=tally.unstable,
+        always_wrong=tally.always_wrong,
+        items=lists.pop(key.field, None),
+        inner_lists=[InnerList(*entry) for entry in lists.items()],
+    )
+
+
+def _sum_of(paths: list[PathFigures]) -> dict[str, Any]:
+    return _value_figures(
+        *(sum(getattr(path.values, name) for path in paths) for name in ValueCounts.__struct_fields__)
+    )
+
+
+def _items(counts: Counter[Any], path: str) -> ItemCounts:
+    return ItemCounts(*(counts[path, name] for name in ItemCounts.__struct_fields__))
+
+
+def _value_figures(matched: int, expected: int, predicted: int) -> dict[str, Any]:
+    return {
+        "precision": ratio(matched, predicted),
+        "recall": ratio(matched, expected),
+        "f1": ratio(2 * matched, expected + predicted),
+        "values": ValueCounts(matched, expected, predicted),
+    }

@@ -1,13 +1,15 @@
-"""The accuracies below which a run fails."""
+"""The measures below which a run fails."""
 
 from collections.abc import Iterator
-from fractions import Fraction
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from evalregles.base.language import say
-from evalregles.report.figures import FieldFigures, Figures, TypeFigures
-from evalregles.rules.model import Rules
+from evalregles.report.figures import FieldFigures, Figures, PathFigures, TypeFigures
+from evalregles.rules.model import Declaration, Measure, Rules
+
+ALL_FIELDS = say("All fields")
 
 
 class Gate(Struct):
@@ -17,51 +19,99 @@ class Gate(Struct):
     accuracy: float | None
     passed: bool
     message: str
+    path: str | None = None
+    measure: Measure = "accuracy"
+    reached: float | None = None
+    """The value of that measure."""
 
 
-def gates(
-    rules: Rules,
-    total: Figures,
-    types: list[TypeFigures],
-    fields: list[FieldFigures],
-    fail_under: float | None,
-) -> Iterator[Gate]:
-    if fail_under is not None:
-        yield _gate(None, None, fail_under, total)
-    for found in rules.declarations:
-        origin = found.origin.at("minimum")
-        if rules.declared(found).origins.get("minimum") != origin:
-            continue
-        minimum, field = found.table["minimum"], found.path[0] if found.path else None
-        scored: list[tuple[str | None, Figures | None]]
-        if field is not None:
-            own = [row for row in fields if row.field == field and found.type in (None, row.type)]
-            scored = [(row.type, row) for row in own] or [(found.type, None)]
-            # A type may set its own minimum for the field.
-            scored = [
-                (kind, row)
-                for kind, row in scored
-                if rules.of_type(kind).fields[field].origins["minimum"] == origin
-            ]
+class Gated(NamedTuple):
+    """What a minimum applies to. It has no figures when nothing was scored there."""
+
+    type: str | None
+    field: str | None
+    path: str | None
+    figures: Figures | PathFigures | None
+
+
+class Gatekeeper(Struct):
+    rules: Rules
+    total: Figures
+    types: list[TypeFigures]
+    fields: list[FieldFigures]
+    empty_baseline: float | None
+    is_the_gold: bool
+
+    def gates(self, fail_under: float | None) -> Iterator[Gate]:
+        if fail_under is not None:
+            yield self._gate(Gated(None, None, None, self.total), fail_under)
+        for declaration in self.rules.declarations:
+            if self._is_in_force(declaration, declaration.type):
+                yield from (
+                    self._gate(gated, declaration.table["minimum"]) for gated in self._gated(declaration)
+                )
+
+    def _is_in_force(self, declaration: Declaration, document_type: str | None) -> bool:
+        """A later file, or a type, may set its own minimum."""
+        rule = self.rules.of_type(document_type)
+        for name in declaration.path:
+            rule = rule.field(name)
+        return rule.origins.get("minimum") == declaration.origin.at("minimum")
+
+    def _gated(self, declaration: Declaration) -> list[Gated]:
+        document_type, path = declaration.type, declaration.path
+        if not path:
+            of_type = next((figures for figures in self.types if figures.type == document_type), None)
+            return [Gated(document_type, None, None, of_type if document_type else self.total)]
+        name, gated = ".".join(path) if len(path) > 1 else None, []
+        for field in self.fields:
+            if field.field == path[0] and document_type in (None, field.type):
+                figures = field if name is None else field.inside(name)
+                gated += [Gated(field.type, field.field, name, figures)] if figures else []
+        gated = gated or [Gated(document_type, path[0], name, None)]
+        return [each for each in gated if self._is_in_force(declaration, each.type)]
+
+    def _gate(self, gated: Gated, minimum: float) -> Gate:
+        figures, measure = gated.figures, "f1" if gated.path else self.rules.measure
+        reached = (
+            figures.value_of(measure) if isinstance(figures, Figures) else figures.f1 if figures else None
+        )
+        passed = False
+        if figures is None or reached is None:
+            template = "{name}: nothing was scored, and the minimum is {minimum}%."
+        elif self.is_the_gold:
+            template = "{name}: the predictions are the gold itself, so no minimum can be met."
+        elif reached < minimum:
+            template = "{name}: {figure} is below the minimum of {minimum}%."
+        elif (
+            figures is self.total
+            and measure == "accuracy"
+            and reached < 1
+            and reached <= (self.empty_baseline or -1)
+        ):
+            template = "{name}: {figure} is no better than answering null everywhere ({baseline:%})."
         else:
-            scored = [
-                (found.type, next((t for t in types if t.type == found.type), None) if found.type else total)
-            ]
-        yield from (_gate(kind, field, minimum, figures) for kind, figures in scored)
+            passed = True
+            template = "{name}: {figure} meets the minimum of {minimum}%."
+        decimals = max(0, len(f"{minimum:.8f}".rstrip("0")) - 4)
+        message = say(
+            template,
+            name=" ".join(filter(None, (gated.type, gated.path or gated.field))) or ALL_FIELDS,
+            minimum=say("{n:" + str(decimals) + "}", n=100 * minimum),
+            figure=_figure(figures, measure, reached),
+            baseline=self.empty_baseline,
+        )
+        accuracy = figures.accuracy if isinstance(figures, Figures) else None
+        return Gate(gated.type, gated.field, minimum, accuracy, passed, message, gated.path, measure, reached)
 
 
-def _gate(kind: str | None, field: str | None, minimum: float, figures: Figures | None) -> Gate:
-    name = " ".join(filter(None, (kind, field))) or say("All fields")
-    bound = say("{n:" + str(max(0, len(f"{minimum:.8f}".rstrip("0")) - 4)) + "}", n=100 * minimum)
-    if figures is None or not figures.total:
-        message = say("{name}: nothing was scored, and the minimum is {minimum}%.", name=name, minimum=bound)
-        return Gate(kind, field, minimum, None, False, message)
-    passed = Fraction(figures.correct, figures.total) >= Fraction(repr(float(minimum)))
-    if passed:
-        template = "{name}: {correct}/{total} ({accuracy:%}) meets the minimum of {minimum}%."
-    else:
-        template = "{name}: {correct}/{total} ({accuracy:%}) is below the minimum of {minimum}%."
-    values = {"correct": figures.correct, "total": figures.total, "accuracy": figures.accuracy}
-    return Gate(
-        kind, field, minimum, figures.accuracy, passed, say(template, name=name, minimum=bound, **values)
+def _figure(figures: Figures | PathFigures | None, measure: Measure, reached: float | None) -> str:
+    if measure == "accuracy" and isinstance(figures, Figures):
+        return say(
+            "{correct}/{total} ({ratio:%})", correct=figures.correct, total=figures.total, ratio=reached
+        )
+    return (
+        say("an F1 of {ratio:%}", ratio=reached)
+        if measure == "f1"
+        else say("a score of {ratio:%}", ratio=reached)
     )

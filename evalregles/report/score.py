@@ -1,44 +1,45 @@
 """The report of `evaluate`."""
 
-from collections import Counter
 from collections.abc import Iterator
 from math import fsum, sqrt
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
-from evalregles.auditing.hints import Hint, find_hints
 from evalregles.base.language import say
 from evalregles.base.problems import some
 from evalregles.comparing.ruleset import Ruleset
-from evalregles.comparing.verdict import examine, written_at
+from evalregles.diagnosis.examined import examine, traces
+from evalregles.diagnosis.hints import Hint, find_hints
+from evalregles.diagnosis.patterns import Pattern, find_patterns
+from evalregles.diagnosis.warnings import reading_warnings, scoring_warnings
 from evalregles.inputs.joining.join import Join
 from evalregles.measures import bascet, confidence
-from evalregles.measures.bascet import Bascet, Five
+from evalregles.measures.bascet import Bascet, BascetMeasures
 from evalregles.measures.confidence import Confidence
 from evalregles.measures.distribution import Band, Threshold, distribution
-from evalregles.measures.patterns import Case, Pattern, find_patterns
-from evalregles.report.figures import Documents, FieldFigures, Figures, Summary, TypeFigures, documents, ratio
-from evalregles.report.gates import Gate, gates
-from evalregles.report.result import FORMAT, Context, Result, without_values
-from evalregles.rules.signature import signature
-from evalregles.scoring.checks import reading_warnings, scoring_warnings
-from evalregles.scoring.errors import Error, ErrorLog
-from evalregles.scoring.tally import Tally
-from evalregles.scoring.tasks import Score, Scores
-
-EXAMINED_ERRORS = 1500
-EXAMINED_BYTES = 20_000  # of one error, beyond which comparing it again would show in the running time
+from evalregles.report import figures
+from evalregles.report.common import Details, ReportData, common_keys
+from evalregles.report.confusion import Confusion, confusion_tables
+from evalregles.report.figures import Documents, FieldFigures, Figures, Tracked, TypeFigures
+from evalregles.report.gates import Gate, Gatekeeper
+from evalregles.report.slices import SliceFigures, Slicing, slice_figures
+from evalregles.rules.model import Measure
+from evalregles.scoring.rows import Error
+from evalregles.scoring.system import Scores, SystemResults
+from evalregles.scoring.tally import Tally, UnstableDocument
 
 
 class RunFigures(Figures, omit_defaults=True):
     name: str
-    bascet: Five | None = None
+    bascet: BascetMeasures | None = None
 
 
 class Unscored(Struct):
     type: str | None
     path: str
     count: int
+    """How many times the key was predicted."""
+    values: int | None = None
 
 
 class Concentration(Struct):
@@ -46,11 +47,6 @@ class Concentration(Struct):
     type: str | None
     errors: int
     fields: int
-
-
-class UnstableDocument(Struct):
-    id: str
-    fields: list[str]
 
 
 class Repeats(Struct):
@@ -68,13 +64,18 @@ class Repeats(Struct):
     thresholds: list[Threshold]
 
 
-class Report(Result, kw_only=True):
+class ScoreData(ReportData, kw_only=True):
+    measure: Measure = "accuracy"
     total: Figures
     types: list[TypeFigures]
     fields: list[FieldFigures]
+    slices: list[SliceFigures] = []  # noqa: RUF012
+    confusions: list[Confusion] = []  # noqa: RUF012
     documents: Documents
     empty_baseline: float | None
+    """The share of gold fields that are null."""
     unscored: list[Unscored]
+    tracked: list[Tracked] = []  # noqa: RUF012
     gates: list[Gate]
     runs: list[RunFigures]
     repeats: Repeats | None = None
@@ -83,122 +84,119 @@ class Report(Result, kw_only=True):
     patterns: list[Pattern]
     hints: list[Hint]
     concentration: list[Concentration]
-    log: ErrorLog
 
     @property
     def errors(self) -> list[Error]:
-        """All of them at once. `iter_errors` keeps them on disk."""
+        """All of them at once. `iter_errors` spares the memory."""
         return list(self.iter_errors())
 
     def iter_errors(self) -> Iterator[Error]:
-        return map(without_values, self.log) if self.redacted else iter(self.log)
+        return (
+            Error.decode(line)
+            for block in self.details.systems[0].error_blocks()
+            for line in block.splitlines()
+        )
+
+    @property
+    def error_count(self) -> int:
+        return self.details.systems[0].error_count
 
     def some_errors(self, limit: int) -> list[Error]:
         """The first few of each field, the weakest field first, and failed documents last."""
-        rank = {(row.type, row.field): (row.accuracy or 0, row.type or "", row.field) for row in self.fields}
-        chosen = self.log.sample(limit, failed=False)
-        failures = self.log.sample(max(limit - len(chosen), limit // 10), failed=True)
-        chosen = self.log.sample(limit - len(failures), failed=False) + failures
-        chosen.sort(
-            key=lambda error: (error.kind == "failed", rank.get((error.type, error.field), (2, "", "")))
+        sample = self.details.systems[0].sample
+        rank = {(row.type, row.field): number for number, row in enumerate(self.weakest_fields())}
+        compared = min(
+            limit, sum(len(lines) for group, lines in sample.lines.items() if not group.is_failure)
         )
-        return without_values(chosen) if self.redacted else chosen
+        failures = sample.first(max(limit - compared, limit // 10), of_failures=True)
+        chosen = sample.first(limit - len(failures), of_failures=False) + failures
+        return sorted(chosen, key=lambda e: (e.kind == "failed", rank.get((e.type, e.field), len(rank))))
+
+    def weakest_fields(self) -> list[FieldFigures]:
+        return sorted(self.fields, key=lambda row: row.rank(self.measure))
 
     def failures(self) -> list[str]:
         return [gate.message for gate in self.gates if not gate.passed]
 
 
-def build_report(
-    ruleset: Ruleset, join: Join, task: Score, scores: Scores, log: ErrorLog, fail_under: float | None
-) -> Report:
-    rules, tally, count = ruleset.rules, scores.tally, len(join.runs)
-    summary = Summary(rules, tally, count)
-    total, types, fields = summary.total(), summary.types(), summary.fields()
-    runs = [
-        RunFigures(
-            run.name,
-            bascet.mean(own[number] for _, own in scores.bascet if own),
-            **structs.asdict(Summary(rules, tally, count, number).total() if count > 1 else total),
-        )
-        for number, run in enumerate(join.runs)
-    ]
-    cases = [
-        case
-        for error in log.sample(EXAMINED_ERRORS, False, EXAMINED_BYTES)
-        if (case := case_of(ruleset, error))
-    ]
-    warnings = [*reading_warnings(join), *scoring_warnings(rules, tally)]
-    patterns = find_patterns(cases)
+def build_score(
+    ruleset: Ruleset,
+    join: Join,
+    results: SystemResults,
+    slicings: list[Slicing],
+    fail_under: float | None,
+    title: str | None,
+) -> ScoreData:
+    rules, scores, tally, run_count = ruleset.rules, results.scores, results.scores.tally, len(join.runs)
+    total = Figures(**figures.group_figures(tally.total(), run_count))
+    types, fields = figures.type_figures(tally), figures.field_figures(ruleset, tally)
+    annotated = tally.fields.values()
+    empty_baseline = figures.ratio(sum(f.null for f in annotated), sum(f.annotated for f in annotated))
+    gatekeeper = Gatekeeper(rules, total, types, fields, empty_baseline, join.is_the_gold(join.runs))
+    runs = _runs(join, scores)
+    differences = examine(ruleset, tally, results.rows.sample)
+    patterns = find_patterns(differences)
+    trust = confidence.summarise(scores.confidence) if rules.predictions.confidence is not None else None
+    return ScoreData(
+        **common_keys(rules, join, title, Details(systems=[results.rows], traces=traces(differences))),
+        warnings=[*reading_warnings(join), *scoring_warnings(ruleset, tally), *_warnings(patterns, trust)],
+        measure=rules.measure,
+        total=total,
+        types=types,
+        fields=fields,
+        slices=slice_figures(results.rows, slicings, tally.total(), rules.measure),
+        confusions=confusion_tables(ruleset, tally),
+        documents=figures.documents(join, join.runs, tally),
+        empty_baseline=empty_baseline,
+        unscored=_unscored(tally),
+        tracked=figures.tracked(tally),
+        gates=list(gatekeeper.gates(fail_under)),
+        runs=runs,
+        repeats=_repeats(runs, tally) if run_count > 1 else None,
+        bascet=bascet.summarise(scores.bascet) if scores.bascet else None,
+        confidence=trust,
+        patterns=patterns,
+        hints=find_hints(rules, differences, scores.gold_values),
+        concentration=[
+            Concentration(d.id, d.type, d.errors, d.fields) for d in tally.worst if d.errors > run_count
+        ],
+    )
+
+
+def _warnings(patterns: list[Pattern], trust: Confidence | None) -> Iterator[str]:
     if serials := sorted({pattern.path for pattern in patterns if pattern.kind == "date_serial"}):
         template = (
             "In {names}, a spreadsheet has saved dates as serial numbers. "
             "Format those cells as dates, and save again."
         )
-        warnings.append(say(template, names=some(serials)))
-    trust = confidence.summarise(scores.confidence) if task.confidence else None
+        yield say(template, names=some(serials))
     if trust and not trust.fields:
-        warnings.append(say("No prediction has a confidence from 0 to 1 where `confidence` says."))
-    return Report(
-        format=FORMAT,
-        signature=signature(rules),
-        redacted=False,
-        context=Context(ruleset, join.paths),
-        warnings=warnings,
-        total=total,
-        types=types,
-        fields=fields,
-        documents=documents(join, join.runs, tally),
-        empty_baseline=ratio(tally.right_if_empty.total(), tally.scored.total()),
-        unscored=_unscored(tally),
-        gates=list(gates(rules, total, types, fields, fail_under)),
-        runs=runs,
-        repeats=_repeats(runs, tally) if count > 1 else None,
-        bascet=bascet.summarise(scores.bascet) if task.bascet else None,
-        confidence=trust,
-        patterns=patterns,
-        hints=find_hints(ruleset, cases, scores.context),
-        concentration=[
-            Concentration(name, kind, n, size) for n, _, name, kind, size in tally.worst if n > count
-        ],
-        log=log,
-    )
+        yield say("No prediction has a confidence from 0 to 1 where `confidence` says.")
 
 
-def case_of(ruleset: Ruleset, error: Error) -> Case | None:
-    """An error compared again, for the places where it differs."""
-    if error.kind == "failed":
-        return None
-    place = ruleset.place(error.type, (error.field,))
-    spots = [
-        (
-            spot,
-            written_at(place, error.expected, spot.expected_at),
-            written_at(place, error.predicted, spot.predicted_at),
+def _runs(join: Join, scores: Scores) -> list[RunFigures]:
+    tally = scores.tally
+    return [
+        RunFigures(
+            run.name,
+            bascet.mean(document.runs[number] for document in scores.bascet if document.runs),
+            **figures.group_figures(tally.runs[number].counts if len(join.runs) > 1 else tally.total(), 1),
         )
-        for spot in examine(place, error.expected, error.predicted).differences
+        for number, run in enumerate(join.runs)
     ]
-    return Case(error.id, error.type, error.field, error.expected, error.predicted, error.found_in, spots)
 
 
 def _unscored(tally: Tally) -> list[Unscored]:
-    counts: Counter[tuple[str | None, str]] = Counter()
-    for (_, kind, path, outcome), count in tally.values.items():
-        if outcome == "unscored":
-            counts[kind, ".".join(path)] += count
-    return [Unscored(*key, counts[key]) for key in sorted(counts, key=lambda key: (key[0] or "", key[1]))]
+    keys = sorted(tally.left_out, key=lambda key: (key.type or "", key.path))
+    return [
+        Unscored(key.type, ".".join(key.path), tally.left_out[key].keys, tally.left_out[key].values)
+        for key in keys
+    ]
 
 
 def _repeats(runs: list[RunFigures], tally: Tally) -> Repeats:
     accuracies = [run.accuracy or 0.0 for run in runs]
-    mean = sum(run.correct for run in runs) / sum(run.total for run in runs)
+    mean = fsum(accuracies) / len(runs)
     deviation = sqrt(fsum((accuracy - mean) ** 2 for accuracy in accuracies) / (len(runs) - 1))
-    return Repeats(
-        mean,
-        deviation,
-        min(accuracies),
-        max(accuracies),
-        tally.documents["unstable"],
-        tally.documents["always_wrong"],
-        [UnstableDocument(*case) for case in tally.unstable],
-        *distribution(tally.spread),
-    )
+    stability = tally.unstable, tally.always_wrong, list(tally.unstable_documents)
+    return Repeats(mean, deviation, min(accuracies), max(accuracies), *stability, *distribution(tally.spread))

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from evalregles.base import jsonio, resources
+from evalregles.base.hashing import hash_of_bytes
 from evalregles.base.problems import EvalreglesError, did_you_mean
-from evalregles.base.text import read_text
+from evalregles.base.text import decode_text, read_bytes
 from evalregles.rules.model import RuleFile
 from evalregles.rules.schemas import read_schema
 
@@ -33,7 +34,8 @@ def locate(name: str | os.PathLike[str]) -> Path:
 def read_rule_files(source: RulesSource) -> list[RuleFile]:
     if source is None or isinstance(source, Mapping):
         try:
-            return _with_ancestors(UNNAMED, Path(), jsonio.loads(jsonio.dumps(source or {})), ())
+            table = jsonio.loads(jsonio.dumps(source or {}))
+            return _with_ancestors(UNNAMED, Path(), table, jsonio.canonical(table).encode(), ())
         except TypeError as error:
             raise EvalreglesError(f"The rules must hold only what TOML can: {error}.") from error
     return _read(locate(source), ())
@@ -43,7 +45,8 @@ def _read(path: Path, descendants: tuple[Path, ...]) -> list[RuleFile]:
     if path.resolve() in descendants:
         raise EvalreglesError(f"{path}: `extends` leads back to this file. Remove one `extends`.")
     try:
-        text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+        content = read_bytes(path)
+        text = decode_text(path, content).replace("\r\n", "\n").replace("\r", "\n")
         # A TOML date becomes its ISO text, as JSON data has it.
         table = jsonio.to_builtins(tomllib.loads(text, parse_float=_finite))
     except (ValueError, RecursionError) as error:
@@ -53,7 +56,7 @@ def _read(path: Path, descendants: tuple[Path, ...]) -> list[RuleFile]:
         if "\\" in str(error) or "hex value" in str(error):
             advice = " Put a regex or a Windows path in single quotes: '\\d+'."
         raise EvalreglesError(f"{path}: not valid TOML: {error}.{advice}") from error
-    return _with_ancestors(str(path), path.parent, table, (*descendants, path.resolve()))
+    return _with_ancestors(str(path), path.parent, table, content, (*descendants, path.resolve()))
 
 
 def _finite(text: str) -> float:
@@ -63,7 +66,7 @@ def _finite(text: str) -> float:
 
 
 def _with_ancestors(
-    name: str, folder: Path, table: dict[str, Any], descendants: tuple[Path, ...]
+    name: str, folder: Path, table: dict[str, Any], content: bytes, descendants: tuple[Path, ...]
 ) -> list[RuleFile]:
     ancestors = []
     if isinstance(parent := table.get("extends"), str) and parent:
@@ -89,7 +92,7 @@ def _with_ancestors(
         for key, resolve in (("path", data_path), ("schema", schema_path)):
             if isinstance(side, dict) and key in side:
                 side[key] = _each(side[key], resolve)
-    return [*ancestors, RuleFile(name, table, schemas)]
+    return [*ancestors, RuleFile(name, table, schemas, hash_of_bytes(content))]
 
 
 def _each(value: Any, change: Any) -> Any:

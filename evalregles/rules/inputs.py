@@ -30,8 +30,14 @@ class InputSettings(Struct, frozen=True):
     confidence: Location | None = None
     join: Literal["id", "position"] = "id"
     duplicates: Literal["error", "first", "last"] = "error"
+    omitted: Literal["null", "unannotated"] = "null"
+    tags: dict[str, Location] = {}
+    track: dict[str, Location] = {}
     only: list[str] = []
     exclude: list[str | int] = []
+    waive: list[str] = []
+    """Signs for what `only` and `exclude` leave out."""
+    reason: str | None = None
 
     @classmethod
     def of(cls, table: dict[str, Any]) -> "InputSettings":

@@ -1,7 +1,7 @@
 """Resolved rules: every chain built, every inherited setting filled in."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct, structs
 
@@ -10,14 +10,51 @@ from evalregles.rules.inputs import InputSettings
 from evalregles.steps.chain import Builder, Step
 
 INHERITED = ("normalise", "mode", "extra", "nulls", "tolerance", "similarity", "threshold")
-OWN = ("keys", "unique", "split", "ignore", "weight", "minimum", "reason", "equal", "different", "waive")
+OWN = (
+    "keys",
+    "map",
+    "pair_by",
+    "unique",
+    "split",
+    "ignore",
+    "weight",
+    "minimum",
+    "reason",
+    "equal",
+    "different",
+    "waive",
+)
+
+ANY = "$any"
+EVERY_KEY = "*"  # stands for the keys of a map
 
 FieldPath = tuple[str, ...]
+Measure = Literal["accuracy", "f1", "score"]
+Loss = Literal[
+    "digits",
+    "sign",
+    "unit",
+    "negation",
+    "letters",
+    "words",
+    "order",
+    "repeats",
+    "merged",
+    "nulls",
+    "left_out",
+    "near",
+]
+SEVERE_LOSSES = ("digits", "sign", "unit", "negation")
+EVERY_LOSS = "blind"
 
 
-def table_path(kind: str | None, path: FieldPath) -> tuple[str, ...]:
+def has_alternatives(value: dict[str, Any]) -> bool:
+    return len(value) == 1 and type(value.get(ANY)) is list and bool(value[ANY])
+
+
+def table_path(document_type: str | None, path: FieldPath) -> tuple[str, ...]:
     """Where the rule of a field is written."""
-    root = ("types", kind) if kind else () if path else ("document",)
+    root = ("types", document_type) if document_type else () if path else ("document",)
     return *root, *(key for name in path for key in ("fields", name))
 
 
@@ -39,6 +76,9 @@ class Rule(Struct, frozen=True):
     normalise: tuple[Step, ...] = ()
     mode: str = "set"
     keys: list[str] | None = None
+    map: bool | None = None
+    """None leaves it to what the gold shows."""
+    pair_by: list[str] = []
     extra: str = "ignore"
     unique: bool = False
     nulls: list[Any] = []
@@ -91,7 +131,8 @@ class RuleFile(Struct, frozen=True):
 
     name: str
     table: dict[str, Any]
-    schemas: dict[str, dict[str, Any]] = {}
+    schemas: dict[str, dict[str, Any]]
+    hash: str
 
 
 class Rules(Struct, frozen=True):
@@ -104,6 +145,7 @@ class Rules(Struct, frozen=True):
     policy: dict[str, Any]
     declarations: list[Declaration]
     builder: Builder
+    measure: Measure
 
     def of_type(self, name: str | None) -> Rule:
         return self.types.get(name or "", self.document)

@@ -1,13 +1,13 @@
 """`[policy]`: the steps and packages that rules may use, and whether they must say why."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from evalregles.base.problems import some
+from evalregles.base.problems import EvalreglesError, some
+from evalregles.hooks.api import Reader
 from evalregles.hooks.registry import Installed, registry
 from evalregles.rules.model import FieldPath, Origin, Rules
-from evalregles.steps.chain import Step
 
 LENIENCIES = (
     "normalise",
@@ -66,17 +66,17 @@ def _forbidden_steps(rules: Rules) -> Iterator[str]:
 
 def _missing_reasons(rules: Rules) -> Iterator[str]:
     strict: set[tuple[FieldPath, str]] = set()
-    for found in rules.declarations:
-        table = found.table
+    for declaration in rules.declarations:
+        table = declaration.table
         lenient = [key for key in LENIENCIES if table.get(key) not in (None, False, [], {}, ["text"])]
         # A default needs no reason, unless it undoes a stricter setting.
         for key in table.keys() & DEFAULTS.keys():
             if table[key] != DEFAULTS[key]:
-                strict.add((found.path, key))
-            elif any((found.path[:depth], key) in strict for depth in range(len(found.path) + 1)):
+                strict.add((declaration.path, key))
+            elif any((declaration.path[:depth], key) in strict for depth in range(len(declaration.path) + 1)):
                 lenient.append(key)
         if lenient and not table.get("reason", "").strip():
-            yield f"{found.origin}: the policy requires a `reason` for `{min(lenient)}`."
+            yield f"{declaration.origin}: the policy requires a `reason` for `{min(lenient)}`."
     chains: set[str] = set()
     for file in rules.files:
         own = file.table["chains"].keys() if isinstance(file.table.get("chains"), dict) else set()
@@ -88,11 +88,22 @@ def _missing_reasons(rules: Rules) -> Iterator[str]:
         chains |= own
 
 
-def permits(policy: dict[str, Any], step: Step) -> bool:
-    return step.name in policy.get("allow", [step.name]) and _is_trusted(policy, step.installed)
+def permits(policy: Mapping[str, Any], installed: Installed[Any]) -> bool:
+    name = installed.plugin.name
+    return name in policy.get("allow", [name]) and _is_trusted(policy, installed)
 
 
-def _is_trusted(policy: dict[str, Any], installed: Installed[Any]) -> bool:
+def check_reader(policy: Mapping[str, Any], reader: Installed[Reader], path: str) -> None:
+    """The bundled readers are always allowed, since nothing could be scored without one."""
+    if not reader.package.is_bundled and not permits(policy, reader):
+        key = "allow" if _is_trusted(policy, reader) else "packages"
+        raise EvalreglesError(
+            f'{path}: the reader "{reader.plugin.name}" comes from {reader.package.name}, and the policy\'s '
+            f"`{key}` has only {some(policy[key], 30)}. Add it there, or save the file in another format."
+        )
+
+
+def _is_trusted(policy: Mapping[str, Any], installed: Installed[Any]) -> bool:
     return "packages" not in policy or _spelling(installed.package.name) in map(_spelling, policy["packages"])
 
 

@@ -5,22 +5,26 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec import structs
+
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.validation import packaged
 from evalregles.hooks.registry import registry
 from evalregles.rules.files import RulesSource, read_rule_files
 from evalregles.rules.inputs import InputSettings
-from evalregles.rules.model import Declaration, FieldPath, Origin, Rule, RuleFile, Rules
+from evalregles.rules.model import EVERY_KEY, Declaration, FieldPath, Measure, Origin, Rule, RuleFile, Rules
 from evalregles.rules.policy import breaches, merge_policies
 from evalregles.steps.chain import BadOptions, Builder, Step
 
 
-def load_rules(source: RulesSource) -> Rules:
-    return resolve(read_rule_files(source))
+def load_rules(source: RulesSource, measure: Measure | None = None) -> Rules:
+    """`measure` overrides that of the rules."""
+    return resolve(read_rule_files(source), measure)
 
 
-def resolve(files: list[RuleFile]) -> Rules:
-    return _Resolver(files).rules()
+def resolve(files: list[RuleFile], measure: Measure | None = None) -> Rules:
+    rules = _Resolver(files).rules()
+    return structs.replace(rules, measure=measure or rules.measure)
 
 
 def refuse(problems: list[str]) -> None:
@@ -39,7 +43,9 @@ class _Resolver:
             for table, origin in self.tables
             for name, chain in table.get("chains", {}).items()
         }
-        self.declarations = [found for table, origin in self.tables for found in _declarations(table, origin)]
+        self.declarations = [
+            declaration for table, origin in self.tables for declaration in _declarations(table, origin)
+        ]
 
     def rules(self) -> Rules:
         for name, (chain, origin) in self.chains.items():
@@ -47,15 +53,19 @@ class _Resolver:
                 self._report(origin, "a step already has this name. Rename the chain.")
             self._steps(chain, origin, [], (name,))
         chains = {
-            found.origin: tuple(self._steps(found.table["normalise"], found.origin.at("normalise"), [], ()))
-            for found in self.declarations
-            if "normalise" in found.table
+            declaration.origin: tuple(
+                self._steps(declaration.table["normalise"], declaration.origin.at("normalise"), [], ())
+            )
+            for declaration in self.declarations
+            if "normalise" in declaration.table
         }
-        for found in self.declarations:
-            self._check_table(found)
+        for declaration in self.declarations:
+            self._check_table(declaration)
         default = Rule(normalise=tuple(self._steps(["text"], Origin("default"), [], ())))
-        shared = [found for found in self.declarations if found.type is None]
-        names = dict.fromkeys(found.type for found in self.declarations if found.type is not None)
+        shared = [declaration for declaration in self.declarations if declaration.type is None]
+        names = dict.fromkeys(
+            declaration.type for declaration in self.declarations if declaration.type is not None
+        )
         types = {
             name: self._rule(default, shared + [d for d in self.declarations if d.type == name], 0, chains)
             for name in names
@@ -63,7 +73,21 @@ class _Resolver:
         policy, loosened = merge_policies(self.tables)
         document = self._rule(default, shared, 0, chains)
         gold, predictions = self._side("gold"), self._side("predictions")
-        rules = Rules(self.files, document, types, gold, predictions, policy, self.declarations, self.builder)
+        measures: list[Any] = [
+            "accuracy",
+            *(table["measure"] for table, _ in self.tables if "measure" in table),
+        ]
+        rules = Rules(
+            self.files,
+            document,
+            types,
+            gold,
+            predictions,
+            policy,
+            self.declarations,
+            self.builder,
+            measures[-1],
+        )
         refuse([*self.problems, *loosened, *breaches(rules)])
         return rules
 
@@ -100,17 +124,17 @@ class _Resolver:
                 self._report(origin.at(index), registry().unknown("step", name, [*installed, *self.chains]))
         return steps
 
-    def _check_table(self, found: Declaration) -> None:
-        table, origin = found.table, found.origin
+    def _check_table(self, declaration: Declaration) -> None:
+        table, origin = declaration.table, declaration.origin
         if (name := table.get("similarity")) and name not in registry().similarities:
             known = list(registry().similarities)
             self._report(origin.at("similarity"), registry().unknown("similarity", name, known))
-        if table.get("waive") and "reason" not in table:
+        if _lacks_a_reason(table):
             self._report(origin.at("waive"), "a waiver needs a `reason` beside it.")
         for key in sorted(table):
-            if key in ("weight", "minimum") and len(found.path) > 1:
+            if key == "weight" and len(declaration.path) > 1:
                 self._report(origin.at(key), "only a top-level field has a verdict. Move this key there.")
-            if key in ("ignore", "split", "unique") and not found.path:
+            if key in ("ignore", "split", "unique", "pair_by") and not declaration.path:
                 fix = "List the types to score in `only`." if key == "ignore" else "Move this key to a field."
                 self._report(
                     origin.at(key), f"this key is not inherited, and cannot apply to a record. {fix}"
@@ -127,17 +151,31 @@ class _Resolver:
         settings: dict[str, Any] = {}
         origins: dict[str, Origin] = {}
         inner: dict[str, list[Declaration]] = {}
-        for found in declarations:
-            if len(found.path) > depth:
-                inner.setdefault(found.path[depth], []).append(found)
+        for declaration in declarations:
+            if len(declaration.path) > depth:
+                inner.setdefault(declaration.path[depth], []).append(declaration)
                 continue
-            for key, value in found.table.items():
-                settings[key] = chains[found.origin] if key == "normalise" else value
-                origins[key] = found.origin.at(key)
+            for key, value in declaration.table.items():
+                settings[key] = chains[declaration.origin] if key == "normalise" else value
+                origins[key] = declaration.origin.at(key)
         rule = parent.handed_down(**settings, origins=origins)
         if "threshold" in settings and rule.similarity is None and not inner:
             self._report(origins["threshold"], 'it needs a `similarity`, such as "levenshtein".')
-        fields = {name: self._rule(rule, found, depth + 1, chains) for name, found in inner.items()}
+        fields = {
+            name: self._rule(rule, declaration, depth + 1, chains) for name, declaration in inner.items()
+        }
+        if rule.map and (
+            rule.keys or rule.pair_by or any(k != EVERY_KEY or v.ignore for k, v in fields.items())
+        ):
+            advice = f'Put the rule of its values under `fields."{EVERY_KEY}"`.'
+            self._report(origins["map"], f"the keys of a map are data, so no rule can name one. {advice}")
+        unscored = [
+            k for k in rule.pair_by if k not in (rule.keys or [k]) or (k in fields and fields[k].ignore)
+        ]
+        if unscored:
+            self._report(
+                origins["pair_by"], f'"{unscored[0]}" is not scored, so items cannot be paired by it.'
+            )
         return rule.changed((), fields=fields)
 
     def _side(self, side: str) -> InputSettings:
@@ -150,7 +188,13 @@ class _Resolver:
         return InputSettings.of(settings)
 
 
+def _lacks_a_reason(table: dict[str, Any]) -> bool:
+    return bool(table.get("waive")) and not table.get("reason", "").strip()
+
+
 def _reading_problems(settings: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    if _lacks_a_reason(settings):
+        yield "waive", "a waiver needs a `reason` beside it."
     try:
         if re.compile(settings.get("id_pattern", "")).groups > 1:
             yield "id_pattern", "it has several groups. Write the others as (?:…)."
@@ -169,10 +213,14 @@ def _reading_problems(settings: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _declarations(table: dict[str, Any], origin: Origin) -> Iterator[Declaration]:
-    def within(kind: str | None, path: FieldPath, rule: dict[str, Any], at: Origin) -> Iterator[Declaration]:
-        yield Declaration(kind, path, {key: value for key, value in rule.items() if key != "fields"}, at)
+    def within(
+        document_type: str | None, path: FieldPath, rule: dict[str, Any], at: Origin
+    ) -> Iterator[Declaration]:
+        yield Declaration(
+            document_type, path, {key: value for key, value in rule.items() if key != "fields"}, at
+        )
         for name, inner in rule.get("fields", {}).items():
-            yield from within(kind, (*path, name), inner, at.at("fields", name))
+            yield from within(document_type, (*path, name), inner, at.at("fields", name))
 
     if "document" in table:
         yield from within(None, (), table["document"], origin.at("document"))

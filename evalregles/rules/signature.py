@@ -1,79 +1,52 @@
 """The one document that holds the resolved rules and the versions behind them, and its hash."""
 
-import hashlib
-import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
+from unicodedata import unidata_version
 
-from evalregles import __version__
 from evalregles.base import jsonio
-from evalregles.base.paths import KeyPath, inline_toml, key_path
-from evalregles.base.problems import EvalreglesError
-from evalregles.base.text import read_text
+from evalregles.base.hashing import hash_of_bytes, hash_of_source
+from evalregles.base.version import __version__
 from evalregles.hooks.registry import Installed, registry
-from evalregles.rules.files import UNNAMED
 from evalregles.rules.model import INHERITED, OWN, Rule, Rules
 
-# These say where the data is and how it is stored, not what is scored.
-STORAGE_KEYS = ("path", "format", "encoding", "delimiter", "parts")
-LOCK_HEADER = "# Written by `evalregles lock`. Review it like code; `--locked` fails when the rules drift.\n"
+DECIDING_FOLDERS = ("base", "comparing", "hooks", "inputs", "rules", "running", "scoring", "steps")
+SHORT = 16  # hexadecimal digits
 
 
-def resolved_document(rules: Rules) -> dict[str, Any]:
+def resolved_document(rules: Rules, readers: Iterable[str] = ()) -> dict[str, Any]:
+    """`readers` names those in use. The bundled ones are part of evalregles' own source."""
+    installed = registry()
     steps = {step.name: step.installed for rule in rules.all() for step in rule.normalise}
     measures = {
-        rule.similarity: registry().similarities[rule.similarity] for rule in rules.all() if rule.similarity
+        rule.similarity: installed.similarities[rule.similarity] for rule in rules.all() if rule.similarity
     }
+    plugin_readers = {n: installed.readers[n] for n in readers if not installed.readers[n].package.is_bundled}
     parts = {
+        "measure": next((f.table["measure"] for f in reversed(rules.files) if "measure" in f.table), None),
         "gold": _side(rules, rules.gold.written),
         "predictions": _side(rules, rules.predictions.written),
         "policy": {k: sorted(v) if isinstance(v, list) else v for k, v in sorted(rules.policy.items())},
         "document": _table(rules.document, None),
         "types": {name: _table(rule, None) for name, rule in sorted(rules.types.items())},
-        "steps": {name: _supplier(installed) for name, installed in sorted(steps.items())},
-        "similarities": {name: _supplier(installed) for name, installed in sorted(measures.items())},
+        "steps": _suppliers(steps),
+        "similarities": _suppliers(measures),
+        "readers": _suppliers(plugin_readers),
     }
-    return {"format": 1, "evalregles": __version__} | {key: part for key, part in parts.items() if part}
+    head = {"format": 1, "evalregles": __version__, "source": _own_source(), "unicode": unidata_version}
+    return head | {key: part for key, part in parts.items() if part}
 
 
-def signature(rules: Rules) -> str:
-    return _digest(resolved_document(rules))
+def signature(rules: Rules, readers: Iterable[str] = ()) -> str:
+    return _digest(resolved_document(rules, readers))
 
 
-def lock_path(rules: Rules) -> Path:
-    if rules.files[-1].name == UNNAMED:
-        raise EvalreglesError("A lock stands beside a rules file. Name one with --regles.")
-    return Path(rules.files[-1].name).with_suffix(".lock")
-
-
-def lock_text(rules: Rules) -> str:
-    import tomli_w
-
-    return LOCK_HEADER + tomli_w.dumps({"signature": signature(rules)} | resolved_document(rules))
-
-
-def check_lock(rules: Rules) -> None:
-    path = lock_path(rules)
-    fix = f"run `evalregles lock --regles {rules.files[-1].name}`"
-    if not path.exists():
-        raise EvalreglesError(f"{path}: no such lock. To write it, {fix}.")
-    try:
-        stored = tomllib.loads(read_text(path))
-    except ValueError as error:
-        raise EvalreglesError(f"{path}: not valid TOML: {error}. To write it again, {fix}.") from error
-    stored.pop("signature", None)
-    locked, now = dict(_settings(stored, ())), dict(_settings(resolved_document(rules), ()))
-    lines = [
-        f"  {sign} {key} = {side[key]}"
-        for key in sorted(locked.keys() | now.keys())
-        if locked.get(key) != now.get(key)
-        for sign, side in (("-", locked), ("+", now))
-        if key in side
-    ]
-    if lines:
-        heading = f"The rules have drifted from {path} (- locked, + now):"
-        raise EvalreglesError("\n".join([heading, *lines, f"If the change is meant, {fix}."]))
+@cache
+def _own_source() -> str:
+    package = Path(__file__).parent.parent
+    return hash_of_source(package / folder for folder in DECIDING_FOLDERS)[:SHORT]
 
 
 def written(rule: Rule, key: str) -> Any:
@@ -83,7 +56,11 @@ def written(rule: Rule, key: str) -> Any:
         return [step.written() for step in value]
     if key == "tolerance":
         return {name: _plain_number(bound) for name, bound in sorted(value.items())}
-    return sorted(value, key=jsonio.canonical) if key in ("keys", "nulls") and value else _plain_number(value)
+    return (
+        sorted(value, key=jsonio.canonical)
+        if key in ("keys", "nulls", "pair_by", "waive") and value
+        else _plain_number(value)
+    )
 
 
 def _plain_number(value: Any) -> Any:
@@ -107,7 +84,7 @@ def _side(rules: Rules, settings: dict[str, Any]) -> dict[str, Any]:
     def content(path: str) -> str:
         return _digest(list(rules.schema_files(path).values()))
 
-    side = {key: value for key, value in sorted(settings.items()) if key not in STORAGE_KEYS}
+    side = {key: value for key, value in sorted(settings.items()) if key != "path"}
     for key in side.keys() & {"only", "exclude"}:
         side[key] = sorted(map(str, side[key]))
     if schema := side.get("schema"):
@@ -117,19 +94,17 @@ def _side(rules: Rules, settings: dict[str, Any]) -> dict[str, Any]:
     return side
 
 
+def _suppliers(plugins: Mapping[str, Installed[Any]]) -> dict[str, Any]:
+    return {name: _supplier(plugins[name]) for name in sorted(plugins)}
+
+
 def _supplier(installed: Installed[Any]) -> dict[str, Any]:
     libraries = installed.libraries()
     supplier = {"package": installed.package.name, "version": installed.package.version}
+    if source := installed.source_hash():
+        supplier["source"] = source[:SHORT]
     return supplier | ({"libraries": libraries} if libraries else {})
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(jsonio.canonical(value).encode()).hexdigest()[:16]
-
-
-def _settings(table: dict[str, Any], path: KeyPath) -> Iterator[tuple[str, str]]:
-    for key, value in table.items():
-        if isinstance(value, dict) and value:
-            yield from _settings(value, (*path, key))
-        else:
-            yield key_path((*path, key)), inline_toml(jsonio.loads(jsonio.canonical(value)))
+    return hash_of_bytes(jsonio.canonical(value).encode())[:SHORT]

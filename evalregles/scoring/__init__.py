@@ -1,1 +1,1 @@
-"""From batches to verdicts and tallies, in one process or many."""
+"""A batch to rows and tallies."""

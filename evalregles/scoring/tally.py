@@ -1,125 +1,295 @@
-"""Counts of verdicts and values, for one system over its runs."""
+"""All that is counted for one system, over its runs."""
 
 from collections import Counter
-from heapq import nlargest
-from itertools import chain, repeat
-from typing import Any
+from decimal import Decimal
+from heapq import nsmallest
+from itertools import chain
+from operator import add, mul, sub
+from typing import NamedTuple
 
-from evalregles.comparing.columns import by_key, count_nulls, sort_out
-from evalregles.comparing.place import Place
+from msgspec import Struct, field
+
+from evalregles.base.merging import LISTED, Mergeable, counter, first_few
+from evalregles.comparing.gain import is_right
+from evalregles.comparing.shape import Shape, shape_of_records
+from evalregles.comparing.verdict import ErrorKind, ItemCount
+from evalregles.inputs.joining.batches import take
+from evalregles.measures.intervals import RatioSums
 from evalregles.rules.model import FieldPath
-from evalregles.scoring.merging import LISTED, ONE, Mergeable, counter, first_few
-from evalregles.scoring.verdicts import Judgement
+from evalregles.scoring.columns import FieldColumn
+from evalregles.scoring.confusion import ConfusionTally
+from evalregles.scoring.counts import DocumentCounts, GroupTally, count_by_document
+from evalregles.scoring.run import ScoredField, ScoredRun, count_written_values
 
-ALL_RUNS = -1
 WORST_DOCUMENTS = 10
 
-Type = str | None
+
+class FieldKey(NamedTuple):
+    type: str | None
+    field: str
+
+
+class PathKey(NamedTuple):
+    type: str | None
+    path: FieldPath
+
+
+class PathTally(Mergeable):
+    keys: FieldPath = ()
+    """The path itself, once it has a difference."""
+    matched: int = 0
+    missed: int = 0
+    surplus: int = 0
+    differences: Counter[str] = counter()
+    """Rows, by verdict."""
+
+    def merge(self, other: "PathTally") -> None:
+        super().merge(other)
+        self.keys = self.keys or other.keys
+
+
+class FieldTally(Mergeable):
+    documents: int = 0
+    """Those that it is scored in, in one run at least."""
+    scored: int = 0
+    errors: Counter[ErrorKind] = counter()
+    credit: int = 0
+    annotated: int = 0
+    null: int = 0
+    """The annotated ones that a null prediction gets right."""
+    paths: dict[str, PathTally] = {}  # noqa: RUF012
+    items: Counter[tuple[str, ItemCount]] = counter()
+    f1: RatioSums = field(default_factory=RatioSums)
+    unstable: int = 0
+    always_wrong: int = 0
+    confusion: ConfusionTally = field(default_factory=ConfusionTally)
+
+
+class LeftOutTally(Mergeable):
+    keys: int = 0
+    values: int = 0
+
+
+class TrackedTally(Mergeable):
+    count: int = 0
+    sum: Decimal = Decimal(0)
+
+
+class RunTally(Mergeable):
+    counts: GroupTally = field(default_factory=GroupTally)
+    found: Counter[str] = counter()
+    """As in a `PredictionBatch`."""
+
+
+class WorstDocument(Struct):
+    errors: int
+    position: int
+    id: str
+    type: str | None
+    fields: int
+
+
+class UnstableDocument(Struct):
+    id: str
+    fields: list[str]
 
 
 class Tally(Mergeable):
-    scored: Counter[tuple[Type, str]] = counter()
-    """Documents, by type and field."""
-    right_if_empty: Counter[tuple[Type, str]] = counter()
-    errors: Counter[tuple[int, Type, str, str]] = counter()
-    """By run, type, field and kind."""
-    earned: Counter[tuple[int, Type, str]] = counter()
-    """The scores of wrong fields, in units of 1/ONE."""
-    values: Counter[tuple[int, Type, FieldPath, str]] = counter()
-    """By run, type, path and "matched", "missed", "surplus" or "unscored"."""
-    clusters: Counter[tuple[int, Type, int, int]] = counter()
-    """Documents, by run, type, number of fields and number of errors."""
-    documents: Counter[str] = counter()
-    """Those that are "perfect", "unstable" or "always_wrong", and those that failed, by reason."""
-    found: Counter[tuple[int, str]] = counter()
-    keys: set[tuple[Type, FieldPath, str]] = set()  # noqa: RUF012
-    """The paths that the "gold" and the "predictions" have, where a rule names keys."""
-    stability: Counter[tuple[Type, str, str]] = counter()
+    types: dict[str | None, GroupTally] = {}  # noqa: RUF012
+    runs: dict[int, RunTally] = {}  # noqa: RUF012
+    fields: dict[FieldKey, FieldTally] = {}  # noqa: RUF012
+    left_out: dict[PathKey, LeftOutTally] = {}  # noqa: RUF012
+    tracked: dict[str, TrackedTally] = {}  # noqa: RUF012
+    predicted_shapes: dict[str | None, Shape] = {}  # noqa: RUF012
+    """As deep as the rules go."""
+    renamed: set[tuple[str, str]] = set()  # noqa: RUF012
+    """Each side, with the keys of its `rename` that were met."""
+    perfect: int = 0
+    failures: Counter[str] = counter()
+    other_types: int = 0
+    worst: list[WorstDocument] = []  # noqa: RUF012
+    unstable: int = 0
+    always_wrong: int = 0
+    unstable_documents: list[UnstableDocument] = first_few()
     spread: Counter[tuple[float, float]] = counter()
     """Documents, by their accuracy over all runs and in their best one, from 0 to 100."""
-    unstable: list[tuple[str, list[str]]] = first_few()
-    worst: list[tuple[int, int, str, Type, int]] = []  # noqa: RUF012
-    """Errors, minus the position, id, type and number of fields."""
 
     def merge(self, other: "Tally") -> None:
         super().merge(other)
-        self.worst = nlargest(WORST_DOCUMENTS, self.worst)
+        self.worst = nsmallest(WORST_DOCUMENTS, self.worst, key=lambda worst: (-worst.errors, worst.position))
+
+    def total(self) -> GroupTally:
+        total = GroupTally()
+        for group in self.types.values():
+            total.merge(group)
+        return total
+
+    def scored_fields(self) -> dict[FieldKey, FieldTally]:
+        keys = sorted(self.fields, key=lambda key: (key.type or "", key.field))
+        return {key: self.fields[key] for key in keys if self.fields[key].scored}
+
+    def sorted_types(self) -> list[str | None]:
+        return sorted(self.types, key=lambda name: name or "")
 
 
-def tally_runs(runs: list[Judgement], first: int) -> Tally:
-    """`first` is the position of the batch's first document."""
-    tally, gold, sizes = Tally(), runs[0].gold, runs[0].sizes
-    for column in runs[0].columns:
-        tally.scored[column.type, column.field] = len(column.rows)
-        tally.right_if_empty[column.type, column.field] = count_nulls(column.place, column.expected)
-    pooled: Counter[int] = Counter()
-    compared: Counter[int] = Counter()
+def tally_runs(runs: list[ScoredRun], counts: list[DocumentCounts] | None = None) -> Tally:
+    counts, tally = counts or list(map(count_by_document, runs)), Tally()
+    tally.types = {name: GroupTally.of(counts, documents) for name, documents in runs[0].by_type.items()}
+    by_field: dict[FieldKey, list[ScoredField]] = {}
     for number, run in enumerate(runs):
-        wrong = Counter([miss.row for miss in run.misses])
-        _count_run(tally, number, run, wrong)
-        pooled.update(wrong)
-        compared.update({row: n for row, n in wrong.items() if row not in run.answers.failures})
-    rows = range(len(sizes))
-    tally.clusters.update(zip(repeat(ALL_RUNS), gold.types, sizes, map(pooled.get, rows, repeat(0))))
-    tally.worst = [
-        (n, -first - row, gold.ids[row], gold.types[row], sizes[row] * len(runs))
-        for row, n in sorted(compared.items(), key=lambda item: (-item[1], item[0]))[:WORST_DOCUMENTS]
-    ]
+        tally.runs[number] = RunTally(found=run.predictions.found)
+        if len(runs) > 1:
+            tally.runs[number].counts = GroupTally.of([counts[number]], range(len(run.gold.ids)))
+        _tally_documents(tally, run)
+        _tally_left_out(tally, run)
+        for scored in run.fields:
+            by_field.setdefault(FieldKey(scored.type, scored.name), []).append(scored)
+    tally.fields = {key: _tally_field(scored, len(runs)) for key, scored in by_field.items()}
+    tally.worst = _worst_documents(runs, counts)
     if len(runs) > 1:
-        _count_stability(tally, runs)
+        _tally_stability(tally, runs, counts)
     return tally
 
 
-def _count_run(tally: Tally, number: int, run: Judgement, wrong: Counter[int]) -> None:
-    failures, rows = run.answers.failures, range(len(run.sizes))
-    tally.errors.update([(number, miss.type, miss.field, miss.kind) for miss in run.misses])
-    tally.errors.update([(number, miss.type, miss.field, "extra") for miss in run.extras])
-    for miss in run.misses:
-        if miss.verdict is not None and (miss.verdict.matched or miss.verdict.credit):
-            tally.earned[number, miss.type, miss.field] += int(miss.verdict.score * ONE)
-    tally.clusters.update(zip(repeat(number), run.gold.types, run.sizes, map(wrong.get, rows, repeat(0))))
-    tally.documents["perfect"] += len(rows) - len({*wrong, *failures, *(miss.row for miss in run.extras)})
-    tally.documents.update(failure.reason for failure in failures.values())
-    tally.found.update({(number, what): n for what, n in run.answers.found.items()})
-    for kind, counts in run.values.items():
-        for outcome, places in counts.items():
-            for place, n in places.items():
-                tally.values[number, kind, place.path, outcome] += n
-        for side, records in (("gold", run.answers.expected), ("predictions", run.answers.values)):
-            own = [records[row] for row in run.groups[kind]] if len(run.groups) > 1 else records
-            _note_keys(tally, kind, side, run.ruleset.place(kind), own)
+def wrong_runs(runs: list[ScoredRun]) -> Counter[tuple[int, str]]:
+    """In how many runs each field of each document is wrong."""
+    return Counter(chain.from_iterable(run.errors for run in runs))
 
 
-def _note_keys(tally: Tally, kind: Type, side: str, place: Place, objects: list[dict[str, Any]]) -> None:
-    tally.keys.update((kind, (*place.path, key), side) for key in set().union(*objects))
-    named = {key for key, rule in place.rule.fields.items() if rule.keys or rule.fields}
-    for key, values in by_key(objects) if named else ():
-        inner = place.fields[key]
-        while key in named and values:
-            _, lists, inside = sort_out(inner, values)
-            _note_keys(tally, kind, side, inner, inside)
-            inner, values = inner.item, list(chain.from_iterable(lists))
+def _tally_field(runs: list[ScoredField], run_count: int) -> FieldTally:
+    tally = FieldTally()
+    for scored in runs:
+        for path, documents in scored.matched.items():
+            tally.paths.setdefault(path, PathTally()).matched += len(documents)
+        for path, rows in scored.unmatched.items():
+            counts = PathTally(rows.keys, 0, len(rows.missed), len(rows.surplus), Counter(rows.differences))
+            tally.paths.setdefault(path, PathTally()).merge(counts)
+        tally.items.update(scored.items)
+    if not (runs := [scored for scored in runs if not scored.column.is_extra]):
+        return tally
+    errors = [error for scored in runs for error in scored.errors]
+    first = runs[0].column
+    invented = {n for scored in runs for n in scored.column.documents[scored.column.annotated :]}
+    tally.documents, tally.annotated, tally.null = (
+        first.annotated + len(invented),
+        first.annotated,
+        _count_nulls(first),
+    )
+    tally.scored = sum(len(scored.column.documents) for scored in runs)
+    tally.errors, tally.credit = Counter(error.kind for error in errors), sum(error.score for error in errors)
+    tally.f1, tally.confusion = _f1_sums(runs), ConfusionTally.of(runs)
+    if run_count > 1:
+        times = Counter(error.document for error in errors)
+        tally.always_wrong = list(times.values()).count(run_count)
+        tally.unstable = len(times) - tally.always_wrong
+    else:
+        tally.always_wrong = len(errors)
+    return tally
 
 
-def wrong_runs(runs: list[Judgement]) -> Counter[tuple[int, str]]:
-    """In how many runs each field of each row is wrong."""
-    return Counter(chain.from_iterable(run.missed for run in runs))
+def _f1_sums(runs: list[ScoredField]) -> RatioSums:
+    """A document's part is twice its matched values. Its whole adds those that are not matched."""
+    unmatched = Counter(
+        chain.from_iterable(rows.missed + rows.surplus for field in runs for rows in field.unmatched.values())
+    )
+    if len(runs) == 1 and runs[0].is_scalar:
+        count = sum(
+            map(len, runs[0].matched.values())
+        )  # one value a document, which is matched or else is not
+        others = list(unmatched.values())
+        squares = sum(map(mul, others, others))
+        return RatioSums(
+            count + len(others), 2 * count, 2 * count + sum(others), 4 * count, 4 * count, 4 * count + squares
+        )
+    matched = (
+        runs[0].matched_by_document
+        if len(runs) == 1
+        else sum((f.matched_by_document for f in runs), Counter())
+    )
+    counts, others = list(matched.values()), list(unmatched.values())
+    parts, squares = 2 * sum(counts), 4 * sum(map(mul, counts, counts))
+    products = 2 * sum(count * matched.get(document, 0) for document, count in unmatched.items())
+    return RatioSums(
+        documents=len(matched) + len(unmatched.keys() - matched.keys()),
+        parts=parts,
+        wholes=parts + sum(others),
+        squared_parts=squares,
+        products=squares + products,
+        squared_wholes=squares + 2 * products + sum(map(mul, others, others)),
+    )
 
 
-def _count_stability(tally: Tally, runs: list[Judgement]) -> None:
+def _count_nulls(column: FieldColumn) -> int:
+    rule, values = column.rule, column.expected[: column.annotated]
+    values = list(map(rule.reshape, values)) if rule.reshapes else values
+    types = set(map(type, values)) if rule.reshapes else column.types
+    # `$any` may accept null, and a list or an object may be left empty.
+    if dict in types or (list in types and [] in rule.other_nulls):
+        may_be_null = (v for v in values if type(v) in (list, dict) and (rule.other_nulls or "$any" in v))
+        return values.count(None) + sum(is_right(rule, value, None) for value in may_be_null)
+    return values.count(None) if type(None) in types else 0
+
+
+def _tally_documents(tally: Tally, run: ScoredRun) -> None:
+    predictions = run.predictions
+    imperfect = {error.document for scored in run.fields for error in scored.errors}
+    tally.perfect += len(run.gold.ids) - len(imperfect.union(predictions.failures))
+    tally.failures.update(failure.reason for failure in predictions.failures.values())
+    tally.other_types += predictions.other_types
+    tally.renamed |= {("gold", key) for key in run.gold.renamed}
+    tally.renamed |= {("predictions", key) for key in predictions.renamed}
+    for name, values in predictions.tracked.items():
+        numbers = [Decimal(repr(value)) for value in values if type(value) in (int, float)]
+        tally.tracked.setdefault(name, TrackedTally()).merge(
+            TrackedTally(len(numbers), sum(numbers, Decimal(0)))
+        )
+    for document_type, documents in run.by_type.items():
+        shape = shape_of_records(
+            run.ruleset.rules.of_type(document_type), take(predictions.values, documents), named_only=True
+        )
+        tally.predicted_shapes.setdefault(document_type, Shape()).merge(shape)
+
+
+def _tally_left_out(tally: Tally, run: ScoredRun) -> None:
+    for document_type, keys in run.left_out.items():
+        for rule, key, value in keys:
+            # A key that no rule names has its parent's `nulls`, and may be one of thousands.
+            if (rule.fields[key] if key in rule.settings.fields else rule).reshape(value) is not None:
+                counts = tally.left_out.setdefault(PathKey(document_type, (*rule.path, key)), LeftOutTally())
+                counts.keys += 1
+                counts.values += count_written_values(value)
+
+
+def _worst_documents(runs: list[ScoredRun], counts: list[DocumentCounts]) -> list[WorstDocument]:
+    """Failed documents aside: there is nothing to look at in them."""
     gold = runs[0].gold
+    errors = [0] * len(gold.ids)
+    for run, of_run in zip(runs, counts):
+        wrong = list(map(sub, of_run.fields, of_run.correct))
+        for document in run.predictions.failures:
+            wrong[document] = 0
+        errors = list(map(add, errors, wrong))
+    return [
+        WorstDocument(
+            errors[n], gold.first + n, gold.ids[n], gold.types[n], sum(run.fields[n] for run in counts)
+        )
+        for n in sorted(range(len(errors)), key=errors.__getitem__, reverse=True)[:WORST_DOCUMENTS]
+        if errors[n]
+    ]
+
+
+def _tally_stability(tally: Tally, runs: list[ScoredRun], counts: list[DocumentCounts]) -> None:
     unstable: dict[int, list[str]] = {}
     always_wrong = set()
-    for (row, field), times in sorted(wrong_runs(runs).items()):
-        tally.stability[gold.types[row], field, "always_wrong" if times == len(runs) else "unstable"] += 1
+    for (document, name), times in sorted(wrong_runs(runs).items()):
         if times == len(runs):
-            always_wrong.add(row)
+            always_wrong.add(document)
         else:
-            unstable.setdefault(row, []).append(field)
-    errors = [Counter([miss.row for miss in run.misses]) for run in runs]
-    for row, size in enumerate(runs[0].sizes):
-        if size:
-            right = [size - own[row] for own in errors]
-            tally.spread[100 * sum(right) / (size * len(runs)), 100 * max(right) / size] += 1
-    tally.documents.update(unstable=len(unstable), always_wrong=len(always_wrong))
-    tally.unstable += [(gold.ids[row], fields) for row, fields in unstable.items()][:LISTED]
+            unstable.setdefault(document, []).append(name)
+    tally.unstable, tally.always_wrong = len(unstable), len(always_wrong)
+    listed = list(unstable.items())[:LISTED]
+    tally.unstable_documents += [UnstableDocument(runs[0].gold.ids[n], names) for n, names in listed]
+    for correct, fields in zip(zip(*(run.correct for run in counts)), zip(*(run.fields for run in counts))):
+        if any(fields):
+            best = max(100 * right / size for right, size in zip(correct, fields) if size)
+            tally.spread[100 * sum(correct) / sum(fields), best] += 1

@@ -34,15 +34,6 @@ def replace(pattern: str, by: str) -> Callable[[str], str]:
     return lambda value: compiled.sub(by, value) or value
 
 
-def _words_of_pattern(pattern: str, by: str) -> Callable[[str], str]:
-    """The words that a pattern spells out are declared; whatever else it removes is not."""
-    pattern = re.sub(r"(?<=[^\W\d])\\\.\?", "", pattern)  # S\.?A\.? spells SA
-    spelt = re.sub(r"\\[A-Za-z]|\[[^\]]*-[^\]]*\]|\(\?[A-Za-z]+", " ", pattern)
-    words = sorted(re.findall(r"[^\W\d_]+|[¢-¥₠-⃀%]|(?<=[\\\[])\$", spelt), key=len, reverse=True)
-    declared = re.compile(rf"(?i)(?<![^\W\d_])(?:{'|'.join(map(re.escape, words))})(?![^\W\d_])")
-    return lambda value: declared.sub("", value)
-
-
 def synonyms(before: Callable[[Any], Any], groups: Sequence[Sequence[Any]]) -> Callable[[Any], Any]:
     def key(value: object) -> tuple[bool, object]:
         return isinstance(value, bool), value
@@ -81,7 +72,7 @@ def evalregles_normalisers() -> list[Normaliser]:
         _plain(numerals, "A number and its one plain spelling", ("1988", 1988), ("01000", 1000)),
         _plain(
             text,
-            "unicode, case, accents, punctuation, spaces, then numerals",
+            "Case, accents, spaces and marks, unless they carry a value",
             ("Saint-Étienne", "saint etienne"),
             ("C++", "C#"),
         ),
@@ -94,7 +85,6 @@ def evalregles_normalisers() -> list[Normaliser]:
             example_options={"pattern": "^RM ?", "by": ""},
             equal=[("RM 9", "9")],
             different=[("RM 9", "90")],
-            optional=_words_of_pattern,
             libraries=(),
         ),
         Normaliser(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from evalregles.base import jsonio
 from evalregles.base.paths import inline_toml
@@ -10,6 +10,7 @@ from evalregles.base.problems import shorten
 from evalregles.base.validation import Schema, Violation
 from evalregles.hooks.api import Normaliser, Similarity
 from evalregles.hooks.registry import Installed
+from evalregles.steps.text import texts
 from evalregles.steps.values import to_comparable
 
 REMEMBERED_TEXTS = 20_000
@@ -67,36 +68,54 @@ class _Accepted(dict[type, bool]):
         return self[kind]
 
 
-class Chain(dict[str, Any]):
-    """`chain.apply(value)` normalises a scalar. `chain[text]` does the same, and remembers it."""
+class StepResult(NamedTuple):
+    step: Step
+    value: Any
+    unread: bool
+    """The step took the value, but could not read it."""
 
-    def __init__(self, steps: Sequence[Step]) -> None:
-        self.steps = tuple(steps)
+
+class _Remembered(dict[str, Any]):
+    def __init__(self, function: Callable[[str], Any]) -> None:
+        self.function = function
 
     def __missing__(self, text: str) -> Any:
-        result = self.apply(text)
+        result = self.function(text)
         if len(text) <= REMEMBERED_LENGTH:
             if len(self) >= REMEMBERED_TEXTS:
                 self.clear()
             self[text] = result
         return result
 
+
+class Chain:
+    """`apply` normalises any scalar. `apply_to_text` does the same for a text, sooner."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self.steps = tuple(steps)
+        self.keeps_numbers = not any(step.takes[int] or step.takes[float] for step in steps)
+        # `text` cannot fail, and takes less time than remembering its result would.
+        self.is_only_text = [step.name for step in steps] == ["text"]
+        self.apply_to_text = steps[0].function if self.is_only_text else _Remembered(self.apply).__getitem__
+
+    def apply_to_texts(self, values: list[str]) -> list[Any]:
+        return texts(values) if self.is_only_text else list(map(self.apply_to_text, values))
+
     def apply(self, value: Any) -> Any:
+        if self.keeps_numbers and type(value) in (int, float):
+            return value
         for step in self.steps:
             if (result := step.read(value)) is not None:
                 value = result
         return value if type(value) is str else to_comparable(value)
 
-    def trace(self, value: Any) -> list[tuple[Step, Any, bool]]:
-        """Each step, the value after it, and whether it took the value but could not read it."""
-        stages = []
+    def trace(self, value: Any) -> list[StepResult]:
+        results = []
         for step in self.steps:
             result = step.read(value)
-            stages.append(
-                (step, value if result is None else result, result is None and step.takes[type(value)])
-            )
-            value = stages[-1][1]
-        return stages
+            unread, value = result is None and step.takes[type(value)], value if result is None else result
+            results.append(StepResult(step, value, unread))
+        return results
 
 
 class BadOptions(Exception):
@@ -165,7 +184,7 @@ def _build(
     plugin = installed.plugin
 
     def earlier_steps(value: Any) -> Any:
-        return Chain(before).trace(value)[-1][1] if before else value
+        return Chain(before).trace(value)[-1].value if before else value
 
     try:
         violations = option_violations(plugin, options)

@@ -34,7 +34,7 @@ def text(value: str) -> str | int | float:
     latin = value.encode("latin-1", "replace").translate(_LATIN_FOLDS)
     letters = latin.replace(b" ", b"")
     # `replace` gives back the same object when there is no space.
-    if letters.isalpha() and (letters is latin or not _later_word_may_be_value(latin)):
+    if letters.isalpha() and (letters is latin or not _LATER_WORD_MAY_BE_VALUE.search(latin)):
         return letters.decode()
     if value < "A" and _FIGURES.match(value):  # the first test spares most words the second
         written = value.encode()
@@ -45,7 +45,28 @@ def text(value: str) -> str | int | float:
     if _SIMPLE_PROSE.match(plain):
         bare = case_outside_units(plain).replace(", ", "").replace(" ", "")
         return bare if bare.isalpha() else _LOOSE_MARK.sub("", bare)
-    return numerals(_apply_rules(plain))
+    return numerals((_remembered_rules if len(plain) <= 100 else _apply_rules)(plain))
+
+
+def texts(values: list[str]) -> list[str | int | float]:
+    """`text` on each, with the shortcut for names taken on all of them at once."""
+    latin = "\n".join(values).encode("latin-1", "replace").translate(_LATIN_FOLDS_BY_LINE)
+    folded = _LATER_WORD_MAY_BE_VALUE.sub(b"\0", latin).replace(b" ", b"").decode().split("\n")
+    if len(folded) != len(values):
+        return list(map(text, values))
+    return [letters if letters.isalpha() else text(value) for letters, value in zip(folded, values)]
+
+
+def surely_different(first: list[str], second: list[str]) -> list[bool]:
+    """Pair by pair. No rule adds or removes a letter or a digit, so texts whose own differ stay different."""
+    blob = "\n".join(first + second).encode("latin-1", "replace").translate(_LATIN_FOLDS_BY_LINE)
+    if len(bare := blob.translate(None, _ASCII_MARKS).split(b"\n")) != 2 * len(first):
+        return [False] * len(first)
+    return [a != b and 0 not in a and 0 not in b for a, b in zip(bare, bare[len(first) :])]
+
+
+_ASCII_MARKS = bytes(code for code in range(32, 127) if not chr(code).isalnum())
+_remembered_rules = lru_cache(maxsize=20_000)(_apply_rules)
 
 
 # Letters
@@ -79,7 +100,8 @@ _LATIN_PLAIN = bytes(
 )
 _LATIN_FOLDS = _LATIN_PLAIN.lower()
 _MAY_CHANGE = Pattern("[^ -~Ѐ-џ°€£\u4e00-\u9fff]")
-_later_word_may_be_value = re.compile(rb" .[ivxlcdm]*+\b").search
+_LATIN_FOLDS_BY_LINE = _LATIN_FOLDS[:10] + b"\n" + _LATIN_FOLDS[11:]
+_LATER_WORD_MAY_BE_VALUE = re.compile(rb" .[ivxlcdm]*+\b")
 
 # Figures: phones, dates and prices come in few shapes, and the rules ask of a digit only whether it is zero.
 

@@ -28,7 +28,7 @@ def test_an_error_holds_both_values_as_written_and_as_normalised():
 
 @pytest.mark.parametrize("failure", [None, "Sorry, I cannot", [], 5])
 def test_a_failed_document_is_wrong_even_where_the_gold_is_null(failure):
-    report = score([{"a": 1, "b": None}] * 2, [failure, {}])
+    report = score([{"a": 1, "b": None}] * 2, [failure, {"a": None}])
     assert [(e.id, e.field, e.kind) for e in report.errors] == [
         ("d1", "a", "failed"),
         ("d1", "b", "failed"),
@@ -47,8 +47,9 @@ def test_true_is_never_one_in_a_column_of_identical_values():
     assert not equal(0, False, nulls=[0]) and equal(0, None, nulls=[0])
 
 
-def test_documents_are_scored_on_the_fields_that_they_annotate():
-    report = score([{"a": 1}, {"a": 1, "b": 2}], [{"a": 1, "b": 9}, {"a": 1, "b": 2}])
+def test_a_gold_annotated_in_part_is_scored_on_the_fields_that_it_annotates():
+    rules = {"gold": {"omitted": "unannotated"}}
+    report = score([{"a": 1}, {"a": 1, "b": 2}], [{"a": 1, "b": 9}, {"a": 1, "b": 2}], rules)
     assert (report.total.correct, report.total.total) == (3, 3)
     assert [(row.path, row.count) for row in report.unscored] == [("b", 1)]
 
@@ -83,7 +84,7 @@ def test_ordered_lists_are_aligned_and_exact_ones_earn_nothing():
 def test_split_and_unique():
     assert equal(["a", "b"], "B ; a;", split=";")
     report = one(["a", "A", "b"], ["c", "a"], unique=True)
-    assert (counts(report.total), report.errors[0].places) == ((1, 2, 2), ["f[2]"])
+    assert (counts(report.total), report.errors[0].places) == ((1, 2, 2), ["f[2]", "f[0]"])
 
 
 def test_unique_leaves_the_objects_of_its_field_counted():

@@ -52,7 +52,7 @@ def test_a_file_saved_another_way_gives_the_same_figures(way, name, side):
 def test_an_accent_far_into_a_cp1252_file():
     records = [{"id": "d1", "texte": "a" * 10**6, "attendu": {"nom": "x"}}, *GOLD[1:]]
     report = run(lines(records).encode("cp1252"))
-    assert [error.id for error in report.errors] == ["d1"]
+    assert {error.id for error in report.errors} == {"d1"}
     assert "Windows-1252" in report.warnings[0]
 
 

@@ -8,9 +8,9 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import evalregles
 from evalregles.measures.distribution import distribution
-from evalregles.measures.intervals import clustered_interval, wilson
-from evalregles.measures.significance import bootstrap, holm, sign_flip
-from support import cli, gold, one, predictions, score, write
+from evalregles.measures.intervals import RatioSums, clustered_interval, wilson
+from evalregles.measures.sign_flip import sign_flip
+from support import gold, predictions, score
 
 
 @pytest.mark.parametrize(("right", "total"), [(0, 5), (3, 5), (90, 95), (500, 500)])
@@ -27,9 +27,31 @@ def test_intervals_cover_the_truth(documents, concentration):
     for truth in np.linspace(0.5, 0.98, 13):
         for _ in range(100):
             errors = rng.binomial(7, rng.beta(concentration * (1 - truth), concentration * truth, documents))
-            low, high = clustered_interval(Counter((7, int(n)) for n in errors), 1)
+            low, high = clustered_interval(RatioSums.of((7 - errors).tolist(), [7] * documents), 1)
             covered.append(low <= truth <= high)
     assert np.mean(covered) >= 0.93
+
+
+@pytest.mark.parametrize("documents", [10, 20, 50, 300])
+@pytest.mark.parametrize("failing", [0, 0.02, 0.05, 0.2])
+@pytest.mark.parametrize(("fields", "rate"), [(5, 0.8), (10, 0.95), (40, 0.7), (40, 0.97)])
+def test_intervals_allow_for_documents_that_fail_outright(documents, failing, fields, rate):
+    rng, accuracy, f1 = np.random.default_rng(2), [], []
+    for _ in range(300):
+        answered = rng.random(documents) >= failing
+        right = rng.binomial(fields, rate, documents) * answered
+        low, high = clustered_interval(RatioSums.of(right.tolist(), [fields] * documents), 1)
+        accuracy.append(low <= rate * (1 - failing) <= high)
+        low, high = clustered_interval(
+            RatioSums.of((2 * right).tolist(), (fields + fields * answered).tolist()), 2
+        )
+        f1.append(low <= 2 * rate * (1 - failing) / (2 - failing) <= high)
+    assert min(np.mean(accuracy), np.mean(f1)) >= 0.93
+
+
+def test_one_field_keeps_the_plain_wilson_interval():
+    report = score([{"a": 1}] * 30, [{"a": n % 3} for n in range(30)])
+    assert report.total.interval == report.fields[0].interval == report.total.f1_interval == wilson(1 / 3, 30)
 
 
 def test_identical_runs_do_not_narrow_an_interval():
@@ -83,57 +105,8 @@ def test_sign_flip_is_scipys_permutation_test(seed):
     assert sign_flip(Counter(differences.tolist())) == pytest.approx(exact.pvalue)
 
 
-def test_a_large_sign_flip_test_is_sampled():
-    differences = {1: 20_000, -1: 20_000, 2: 5100, -2: 4900}
-    assert sign_flip(differences) == pytest.approx(2 * stats.norm.sf(400 / 80_000**0.5), abs=0.01)
-
-
-def test_the_bootstrap_is_scipys():
-    differences = np.random.default_rng(0).integers(-2, 4, 300)
-    theirs = stats.bootstrap((differences / 5,), np.mean, method="percentile", rng=0).confidence_interval
-    assert bootstrap(Counter((int(d), 5) for d in differences), 1) == pytest.approx(tuple(theirs), abs=0.003)
-
-
-def test_holm():
-    assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
-
-
-def systems(*wrong):
-    """Twenty documents. Each system is wrong on `a` in its first few, and on `b` in the last."""
-    given = [predictions(*({"a": int(n >= count), "b": int(n < 19)} for n in range(20))) for count in wrong]
-    return gold(*[{"a": 1, "b": 1}] * 20), *given
-
-
-def test_compare():
-    report = evalregles.compare(*systems(10, 0, 9))
-    better, unclear = report.comparisons
-    assert (better.total.delta, better.total.fixed, better.total.broken) == (0.25, 10, 0)
-    assert (better.total.p_value, better.total.p_adjusted, better.fields[0].p_adjusted) == (
-        2 / 1024,
-        4 / 1024,
-        8 / 1024,
-    )
-    assert "is better" in better.conclusion and "does not show" in unclear.conclusion
-    assert [(change.id, change.baseline, change.candidate) for change in unclear.fixed_verdicts] == [
-        ("d10", 0, 1)
-    ]
-    assert [(suspect.id, suspect.field) for suspect in report.suspect_gold] == [("d20", "b")]
-    assert evalregles.compare(*systems(10, 0)).suspect_gold == []
-
-
-def test_a_system_may_be_several_runs():
-    expected, first, second, third = systems(4, 0, 2)
-    delta = evalregles.compare(expected, [first, second], third).comparisons[0].total
-    assert (delta.delta, delta.fixed, delta.broken) == (0, 2, 2)
-
-
-@pytest.mark.parametrize(("wrong", "code"), [(10, 1), (2, 0)])
-def test_only_a_significant_drop_is_a_regression(wrong, code):
-    files = [write(f"{n}.jsonl", records) for n, records in enumerate(systems(0, wrong))]
-    assert (cli("compare", *files, "--fail-on-regression").exit_code, cli("compare", *files).exit_code) == (
-        code,
-        0,
-    )
+def test_a_large_sign_flip_test_is_left_to_draws():
+    assert sign_flip({1: 20_000, -1: 20_000, 2: 5100, -2: 4900}) is None
 
 
 def test_confidence_is_scikit_learns():
@@ -147,42 +120,36 @@ def test_confidence_is_scikit_learns():
     assert report.unscored == []
 
 
+def skipping(given):
+    return score([{"a": 1}] * len(given), given, {"predictions": {"confidence": "c"}}).confidence
+
+
 def test_how_much_can_skip_review():
-    given = (
-        [{"a": 1, "c": {"a": 0.9}}] * 10
-        + [{"a": 0, "c": {"a": 0.7}}]
-        + [{"a": 1, "c": 0.7}] * 10
-        + [{"a": 0, "c": 0.2}] * 2
-        + [{"a": 1, "c": 80}, None]
-    )
-    trust = score([{"a": 1}] * 25, given, {"predictions": {"confidence": "c"}}).confidence
+    given = [{"a": 1, "c": {"a": 0.9}}] * 400 + [{"a": 0, "c": 0.7}] * 5 + [{"a": 1, "c": 0.7}] * 75
+    trust = skipping(given + [{"a": 0, "c": 0.2}] * 18 + [{"a": 1, "c": 80}, None])
     assert [(cut.target, cut.cutoff, cut.coverage) for cut in trust.automation] == [
-        (0.95, 0.7, 0.84),
-        (0.99, 0.9, 0.4),
-        (0.999, 0.9, 0.4),
+        (0.95, 0.7, 0.96),
+        (0.99, 0.9, 0.8),
+        (0.999, None, 0),
     ]
-    assert (trust.without, trust.calibration_error) == (2, pytest.approx((1 + 2.3 + 0.4) / 23))
+    assert (trust.without, trust.calibration_error) == (2, pytest.approx((40 + 19 + 3.6) / 498))
 
 
-@pytest.mark.parametrize(
-    ("expected", "predicted", "summary"),
-    [
-        ("03/04/2026", "04/03/2026", "day and month swapped"),
-        ("Fontanel", "Fontanal", "one character off"),
-        ("Atelier Rivesud", "Rivesud", "part of the expected text"),
-        (["a", "b"], ["a"], "items dropped"),
-        ([{"n": 1}], [{"n": 1}, {"n": 2}], "items added"),
-    ],
-)
-def test_patterns(expected, predicted, summary):
-    assert [pattern.summary for pattern in one(expected, predicted).patterns] == [summary]
+def test_three_fields_promise_nothing():
+    assert {cut.coverage for cut in skipping([{"a": 1, "c": 0.99}] * 3).automation} == {0}
 
 
-def test_repeated_pairs_and_values_in_another_field():
-    report = score([{"first": "Léa", "last": "Martin"}] * 2, [{"first": None, "last": "Léa"}] * 2)
-    found = {(p.field, p.summary, p.count) for p in report.patterns}
-    assert found >= {
-        ("last", 'mixed up with "first"', 2),
-        ("first", 'mixed up with "last"', 2),
-        ("last", "the same confusion", 2),
-    }
+def test_what_can_skip_review_holds_on_calibrated_confidences():
+    rng, broken = random.Random(0), 0
+    for _ in range(60):
+        levels = [1 - rng.random() ** 3 / 2 for _ in range(200)]
+        for cut in skipping([{"a": int(rng.random() < level), "c": level} for level in levels]).automation:
+            broken += (
+                cut.fields > 0 and np.mean([level for level in levels if level >= cut.cutoff]) < cut.target
+            )
+    assert broken <= 3
+
+
+@pytest.mark.parametrize("blank", ["", [], " "])
+def test_blanks_earn_nothing_in_bascet(blank):
+    assert score([{"a": "x", "b": ["y"]}], [{"a": blank, "b": blank}], bascet=True).bascet.mean.overall == 0

@@ -56,7 +56,7 @@ def test_filters_and_search(show):
     assert shown(page) == 5
     page.select_option("[name=type]", "compte_rendu")
     assert shown(page) == 4
-    page.fill("[name=search]", "ZOE cr-05")
+    page.fill("[name=search]", "ECHEANCE cr-05")
     assert shown(page) == 1
     page.get_by_role("link", name="3/5").click()
     assert (shown(page), page.input_value("[name=search]")) == (2, "")

@@ -1,11 +1,9 @@
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import evalregles
-from support import DATA, MIXED, VALUES, cli, gold, predictions, refusal, score, write
+from support import MIXED, VALUES, gold, predictions, refusal, score, write
 
 SAME = [{"a": "x"}], [{"a": "x"}]
 
@@ -50,7 +48,7 @@ def test_every_problem_comes_at_once_with_its_path_and_a_suggestion():
         ("[fields.a]\nthreshold = 0.9", "needs a `similarity`"),
         ('[fields.a]\nsimilarity = "levenstein"', 'Did you mean "levenshtein"'),
         ('[fields.a]\nwaive = ["blind"]', "needs a `reason`"),
-        ("[fields.a.fields.b]\nminimum = 0.5", "only a top-level field"),
+        ("[fields.a.fields.b]\nweight = 0.5", "only a top-level field"),
         ('[fields.a]\nnormalise = [{ use = "replace", pattern = "(", by = "" }]', "re.sub"),
         ('[fields.a]\nnormalise = ["replace"]', "'pattern' is a required"),
         ('[fields.a]\nnormalise = [{ use = "date", formats = ["%d"] }]', "needs a year"),
@@ -167,63 +165,6 @@ def test_policy(text, cause, install_step):
     write("strict.toml", '[policy]\nallow = ["text"]\nrequire_reason = true')
     assert cause in problems(text)
     assert score(*SAME, "strict.toml").passed
-
-
-LOCKED = (
-    '[gold]\npath = "g.jsonl"\n[fields.a]\nnormalise = '
-    '[{ use = "date", order = "DMY", time = "keep" }, "team"]\nunique = true\n'
-)
-
-
-def signature(text):
-    return score(*SAME, write("r.toml", text)).signature
-
-
-def test_comments_key_order_and_paths_leave_the_signature_alone(install_step):
-    install_step("value")
-    before = signature(LOCKED)
-    assert evalregles.lock("r.toml") == Path("r.lock")
-    reworded = (
-        '# why\n[chains]\nc = [{ time = "keep", order = "DMY", use = "date" }]\n[fields.a]\nunique = '
-        'true\nmode = "set"\nnormalise = ["c", "team"]'
-    )
-    assert signature(reworded) == before
-    assert score(*SAME, "r.toml", locked=True).passed
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "shown"),
-    [
-        ("DMY", "MDY", '+ document.fields.a.normalise = [{ order = "MDY"'),
-        ("unique = true", "", "- document.fields.a.unique"),
-        ("[gold]", "[gold]\nexclude = [9]", "+ gold.exclude"),
-    ],
-)
-def test_a_changed_rule_fails_locked(install_step, old, new, shown):
-    install_step("value")
-    before = signature(LOCKED)
-    evalregles.lock("r.toml")
-    assert signature(LOCKED.replace(old, new)) != before
-    result = cli("--regles", "r.toml", "--locked")
-    assert result.exit_code == 2 and shown in result.stderr
-
-
-def test_a_changed_plugin_version_fails_locked(install_step):
-    install_step("value")
-    before = signature(LOCKED)
-    evalregles.lock("r.toml")
-    install_step("value", version="1.1")
-    assert signature(LOCKED) != before
-    assert '- steps.team.version = "1.0"\n  + steps.team.version = "1.1"' in refusal(
-        score, *SAME, "r.toml", locked=True
-    )
-
-
-def test_a_format_1_lock_differs_by_versions_at_most():
-    result = cli("--regles", DATA / "format-1" / "cv.toml", "--locked", *MIXED)
-    drift = [line for line in result.stderr.splitlines() if line.startswith(("  -", "  +"))]
-    assert result.exit_code == 0 or drift
-    assert all("version" in line or "libraries" in line or "evalregles =" in line for line in drift)
 
 
 @pytest.mark.parametrize(

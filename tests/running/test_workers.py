@@ -89,7 +89,7 @@ def test_workers_with_another_signature_are_refused(files, install_step):
 
 
 def test_no_cluster_at_the_address(files, monkeypatch):
-    monkeypatch.setattr("evalregles.scoring.cluster.CONNECTION_SECONDS", 0.5)
+    monkeypatch.setattr("evalregles.running.cluster.CONNECTION_SECONDS", 0.5)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalregles.steps import builtin
+from evalregles.steps.text import surely_different, texts
 from support import DATA, one, read
 
 TRICKY = st.text(
@@ -118,3 +119,25 @@ def test_time_grows_with_length_alone(unit):
     for step in (builtin.text, builtin.punctuation, builtin.spaces):
         step(f"1 {unit * 20_000} 1.5@")
     assert time.process_time() - start < 5  # seconds; a quadratic pattern takes minutes
+
+
+@given(st.lists(TEXTS | st.text("aAiIvVéß \n«»\xa0.-12", max_size=8), max_size=6))
+def test_a_column_of_texts_is_read_like_each_one(values):
+    assert texts(values) == list(map(builtin.text, values))
+    others = values[::-1]
+    assert not any(
+        sure and builtin.text(a) == builtin.text(b)
+        for sure, a, b in zip(surely_different(values, others), values, others)
+    )
+
+
+def test_no_latin_character_makes_equal_texts_surely_different():
+    pairs = [
+        (f"a{chr(code)}b 1{chr(code)}", bare)
+        for code in range(11, 256)
+        for bare in ("ab 1", f"A{chr(code).upper()}B 1{chr(code)}")
+    ]
+    verdicts = surely_different(*map(list, zip(*pairs)))
+    assert [
+        pair for pair, sure in zip(pairs, verdicts) if sure and builtin.text(pair[0]) == builtin.text(pair[1])
+    ] == []

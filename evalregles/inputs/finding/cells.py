@@ -41,7 +41,6 @@ def type_cells(
 def as_schema_wants(row: dict[str, Any], mark: str, schema: Schema) -> dict[str, Any]:
     """The row with each cell that the schema refuses read another way, if it can be."""
     row = dict(row)
-    readings: list[Callable[[str], Any]] = [lambda cell: number(cell, mark), boolean, container]
     for key in schema.doubtful_keys(row):
         cell = row[key]
         if cell is None:
@@ -49,8 +48,14 @@ def as_schema_wants(row: dict[str, Any], mark: str, schema: Schema) -> dict[str,
         elif type(cell) is not str:
             row[key] = jsonio.show(cell)
         else:
-            row[key] = next((found for read in readings if (found := read(cell)) is not None), cell)
+            row[key] = typed_alone(cell, mark)
     return row
+
+
+def typed_alone(cell: str, mark: str) -> Any:
+    """A cell that faces nothing: a number, a boolean, a list or an object, if it can be one."""
+    readings: list[Callable[[str], Any]] = [lambda cell: number(cell, mark), boolean, container]
+    return next((value for read in readings if (value := read(cell)) is not None), cell)
 
 
 def _typed(cell: Any, facing: Any, mark: str, rule: Rule) -> Any:

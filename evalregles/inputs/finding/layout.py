@@ -26,6 +26,10 @@ class Layout(Struct, frozen=True):
     enveloped: bool
     """Whether the file gives the ids, so that each record sits under `ENVELOPE`."""
     settings: InputSettings
+    extras: dict[str, list[KeyPath]] = {}
+    """Where each tag or tracked number may sit."""
+    is_row: bool = False
+    """Whether records have every column, so that a null may stand for a key that was never given."""
     decimal: str | None = None
     """In a table whose cells have no type: its decimal mark, then the other one if its numbers use that."""
     columns: dict[str, str] = {}

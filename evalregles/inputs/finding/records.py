@@ -1,13 +1,15 @@
 """The records that one store holds for one batch, on their way from lines to values."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
+from types import NoneType
 from typing import Any
 
 from evalregles.base import limits
-from evalregles.base.paths import key_path
+from evalregles.base.paths import KeyPath, key_path
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.validation import Schema, packaged
-from evalregles.inputs.finding.cells import as_schema_wants, container, number
+from evalregles.inputs.finding.cells import as_schema_wants, typed_alone
 from evalregles.inputs.finding.layout import ABSENT, Layout, pick
 from evalregles.inputs.finding.values import Values, first_answers, is_too_deep
 from evalregles.inputs.reading.answers import decoded, is_json_text
@@ -23,7 +25,8 @@ class DecodedRecords:
     def __init__(self, layout: Layout, ranges: ByteRanges, ids: list[str]) -> None:
         lines = ranges.read()
         self.layout, self.problems = layout, dict[int, str]()
-        self.records = decode_lines(lines, [layout.id, layout.type, layout.values, layout.confidence])
+        paths = [layout.id, layout.type, layout.values, layout.confidence, *chain(*layout.extras.values())]
+        self.records = decode_lines(lines, paths)
         self._check_unchanged(ranges, lines, ids)
         self.values = pick(self.records, layout.values)
         self.located = sum(values is not ABSENT for values in self.values)
@@ -74,6 +77,8 @@ class DecodedRecords:
 
     def check_shape(self, name: str, key: str, types: list[Any] | None = None) -> None:
         """Against `schemas/`, in the default layout whatever the file has. The index checked the ids."""
+        if set(map(type, self.values)) == {dict} and set(map(type, types or ())) <= {str, NoneType}:
+            return
         if types is None:
             records = [{"id": "", key: values} for values in self.values]
         else:
@@ -108,7 +113,7 @@ class DecodedRecords:
         record, mark = self.values[position], self.layout.cell_mark
         record = as_schema_wants(record, mark, schema) if mark else record
         # A schema may describe the confidence, or know nothing of it.
-        confidence = self._confidence_among_values()
+        confidence = self._among_values(self.layout.confidence or ())
         for where, why in schema.violations(first_answers(record) if is_gold else record):
             if not (confidence and where == confidence and why.startswith("unknown key")):
                 self.refuse(
@@ -127,27 +132,30 @@ class DecodedRecords:
                     del values["id"]
 
     def confidence(self) -> list[Any]:
-        """Looked for in the record, then among its values."""
-        layout, path = self.layout, self.layout.confidence or ()
-        in_record, in_values = pick(self.records, path), pick(self.values, self._confidence_among_values())
-        found = [other if values is ABSENT else values for values, other in zip(in_record, in_values)]
-        if mark := layout.decimal:
-            found = [
-                (container(values) or number(values, mark)) if type(values) is str else values
-                for values in found
-            ]
-        names = layout.settings.rename
-        return [
-            {names.get(k, k): v for k, v in values.items()} if type(values) is dict else values
-            for values in found
-        ]
+        stated, names = self._find([self.layout.confidence or ()]), self.layout.settings.rename
+        return [{names.get(k, k): v for k, v in c.items()} if type(c) is dict else c for c in stated]
 
-    def drop_confidence(self, gold: Sequence[Values]) -> None:
-        if len(path := self._confidence_among_values()) == 1:
-            self._drop([str(path[0])], gold)
+    def extras(self) -> dict[str, list[Any]]:
+        """The gold's tags, or the predictions' tracked numbers."""
+        return {name: self._find(paths) for name, paths in self.layout.extras.items()}
 
-    def _confidence_among_values(self) -> tuple[str | int, ...]:
-        path, values = self.layout.confidence or (), self.layout.values
+    def drop_confidence_and_extras(self, gold: Sequence[Values]) -> None:
+        paths = map(self._among_values, [self.layout.confidence or (), *chain(*self.layout.extras.values())])
+        self._drop([str(path[0]) for path in paths if len(path) == 1], gold)
+
+    def _find(self, paths: list[KeyPath]) -> list[Any]:
+        """Looked for in the record, then among its values. None where it is in neither."""
+        columns = [pick(self.records, path) for path in paths]
+        columns += [pick(self.values, self._among_values(path)) for path in paths]
+        found = columns[0]
+        for others in columns[1:]:
+            found = [other if value is ABSENT else value for value, other in zip(found, others)]
+        if mark := self.layout.decimal:
+            found = [typed_alone(cell, mark) if type(cell) is str else cell for cell in found]
+        return [None if value is ABSENT else value for value in found]
+
+    def _among_values(self, path: KeyPath) -> KeyPath:
+        values = self.layout.values
         return path[len(values) :] if path[: len(values)] == values else self.layout.written(path)
 
     def _drop(self, keys: list[str], gold: Sequence[Values] | None) -> None:
@@ -156,9 +164,11 @@ class DecodedRecords:
                 if gold is None or key not in gold[n]:
                     values.pop(key, None)
 
-    def rename(self) -> None:
+    def rename(self) -> set[str]:
+        """The keys of `rename` that these records have."""
         if not (names := self.layout.settings.rename):
-            return
+            return set()
+        used = names.keys() & chain.from_iterable(self.values)
         for n, values in enumerate(self.values):
             renamed: Values = {}
             self.values[n] = renamed
@@ -168,3 +178,4 @@ class DecodedRecords:
                     renamed[name] = value
                 elif value is not None and value != renamed[name]:
                     self.refuse(n, f'`rename` gives two different values the name "{name}"')
+        return used

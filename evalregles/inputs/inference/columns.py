@@ -16,15 +16,17 @@ def match_columns(gold: list[Input], predictions: list[Input], rules: Rules) -> 
     if any(table.layout.cell_mark for table in gold + predictions):
         roots = rules.document, *rules.types.values()
         declared = {name for root in roots for name in (*root.fields, *(root.keys or ()))}
-        # Keys written by a program are the reference, and after them the gold's own header.
-        written = declared.union(
-            *(_keys(table) for table in gold + predictions if not table.layout.cell_mark)
-        )
+        # The rules' names are the reference, then keys written by a program, then the gold's own header.
+        respelt = {key: name for table in gold for key, name in _spellings(table, declared).items()}
+        programs = [part for part in gold + predictions if not part.layout.cell_mark]
+        for part in programs:
+            _read_as(part, {key: respelt[key] for key in sorted(respelt.keys() & _keys(part))})
+        written = declared.union(*map(_keys, programs))
         for table in gold:
-            _match_header(table, written)
+            _read_as(table, _spellings(table, written))
         in_gold = declared.union(*map(_keys, gold))
         for table in predictions:
-            _match_header(table, in_gold)
+            _read_as(table, _spellings(table, in_gold))
     _leave_out_foreign_columns(gold, rules)
 
 
@@ -32,22 +34,25 @@ def _keys(table: Input) -> set[str]:
     """The fields of the first records."""
     layout, names = table.layout, table.layout.settings.rename
     keys = set().union(
-        *(own for own in pick(table.store.first_records(), layout.values) if type(own) is dict)
+        *(values for values in pick(table.store.first_records(), layout.values) if type(values) is dict)
     )
     return {names.get(key, key) for key in (layout.columns.get(key, key) for key in keys)}
 
 
-def _match_header(table: Input, fields: set[str]) -> None:
+def _spellings(table: Input, fields: set[str]) -> dict[str, str]:
     """People type "Date de livraison" over the field `date_de_livraison`."""
     if not table.layout.cell_mark:
-        return
-    own = _keys(table) - set(table.layout.settings.rename.values())
-    theirs, mine = _by_spelling(fields - own), _by_spelling(own - fields)
-    columns = {
-        mine[key][0]: theirs[key][0]
-        for key in sorted(mine)
-        if len(mine[key]) == len(theirs.get(key, ())) == 1
+        return {}
+    headers = _keys(table) - set(table.layout.settings.rename.values())
+    names, typed = _by_spelling(fields - headers), _by_spelling(headers - fields)
+    return {
+        typed[key][0]: names[key][0]
+        for key in sorted(typed)
+        if len(typed[key]) == len(names.get(key, ())) == 1
     }
+
+
+def _read_as(table: Input, columns: dict[str, str]) -> None:
     if columns:
         table.layout = structs.replace(table.layout, columns=columns)
         template = (
@@ -75,18 +80,18 @@ def _leave_out_foreign_columns(tables: list[Input], rules: Rules) -> None:
             )
     used = set[str]().union(*filled.values())
     foreign = {
-        document_type: sorted(used - own)
-        for document_type, own in filled.items()
+        document_type: sorted(used - names)
+        for document_type, names in filled.items()
         if document_type and not rules.of_type(document_type).keys
     }
     for table in tables:
-        own: dict[str | None, list[str]] = {
+        unfilled: dict[str | None, list[str]] = {
             document_type: foreign[document_type]
             for document_type in table.filled
             if document_type and foreign.get(document_type)
         }
-        table.layout = structs.replace(table.layout, foreign_columns=own)
-        for document_type, columns in list(own.items())[:10]:
+        table.layout = structs.replace(table.layout, foreign_columns=unfilled)
+        for document_type, columns in list(unfilled.items())[:10]:
             template = (
                 "{file}: no {type} fills the columns {names}, so they are not its fields. "
                 "To score them, set `keys`."

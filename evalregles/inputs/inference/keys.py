@@ -26,7 +26,7 @@ SOURCE = r"(?i)texte?|source|input|content|contenu|prompt|image|url|meta(data)?"
 def guess_layout(path: str) -> dict[str, Any]:
     """The keys of [gold] that this data needs."""
     with ExitStack() as files:
-        gold = open_input(path, path, InputSettings.of({"join": "position"}), GOLD_KEY, files)
+        gold = open_input(path, path, InputSettings.of({"join": "position"}), GOLD_KEY, {}, files)
         records = gold.store.first_records(SPANS)
     if gold.layout.enveloped:  # the file gives ids, and maybe types
         records = [record[ENVELOPE] for record in records if isinstance(record[ENVELOPE], dict)]

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
@@ -10,6 +11,7 @@ from evalregles.hooks.api import Record
 from evalregles.inputs.finding.cells import OTHER_MARK, container
 from evalregles.inputs.finding.layout import GOLD_KEY, PREDICTION_KEY, Input, Layout, key_path_of
 from evalregles.inputs.reading.answers import is_json_text
+from evalregles.inputs.reading.file import STANDARD_INPUT
 from evalregles.inputs.reading.lines import ENVELOPE, label
 from evalregles.inputs.reading.opening import open_store
 from evalregles.inputs.reading.store import RecordKind, Store
@@ -19,10 +21,18 @@ from evalregles.rules.inputs import InputSettings, Location
 CLEAR_DECIMAL = r"-?(?:0|[1-9][\d \xa0\u202f]*)([.,])(?:\d\d?|\d{4,})|-?0([.,])\d+"
 
 
-def open_input(data: Any, name: str, settings: InputSettings, values_key: str, files: ExitStack) -> Input:
+def open_input(
+    data: Any,
+    name: str,
+    settings: InputSettings,
+    values_key: str,
+    policy: Mapping[str, Any],
+    files: ExitStack,
+) -> Input:
     """`values_key` is where this side's records usually have their values."""
     survey = RecordSurvey(settings, values_key)
-    store = open_store(data, name, settings, survey.watch, files)
+    store = open_store(data, name, settings, policy, survey.watch, files)
+    store.is_on_disk = isinstance(data, str) and data != STANDARD_INPUT
     layout = survey.layout(store)
     return Input(store, layout, survey.filled if layout.values == survey.usual_values(store) else {})
 
@@ -61,6 +71,7 @@ class RecordSurvey:
 
         id_is_outside = settings.id is None and not (self.is_wrapped and self.records_have_ids)
         type_is_outside = settings.type is None and self.file_gives_types
+        values = inside(settings.values, self.usual_values(store))
         return Layout(
             id=("id",) if id_is_outside else inside(settings.id, ("id",)),
             type=None
@@ -68,10 +79,15 @@ class RecordSurvey:
             else ("type",)
             if type_is_outside
             else inside(settings.type, ("type",)),
-            values=inside(settings.values, self.usual_values(store)),
+            values=values,
             confidence=None if settings.confidence is None else inside(settings.confidence, ()),
             enveloped=self.file_gives_ids,
             settings=settings.changed(path=None, exclude=[]),  # a layout travels with every batch
+            extras={
+                name: [inside(spelling, ()) for spelling in _spellings(location)]
+                for name, location in (settings.tags | settings.track).items()
+            },
+            is_row=store.kind not in (RecordKind.RECORD, RecordKind.FILE) and not values,
             decimal=self._decimal_marks(store),
         )
 
@@ -108,6 +124,11 @@ class RecordSurvey:
         template = '{file}: its numbers suggest the decimal mark "{mark}". If that is wrong, set `decimal`.'
         store.warnings.append(say(template, file=store.name, mark=other))
         return store.decimal + other
+
+
+def _spellings(location: Location) -> list[Location]:
+    """`meta.lang` is a key, or else a path."""
+    return [location, [*location.split(".")]] if isinstance(location, str) and "." in location else [location]
 
 
 def _may_be_decimal(cell: object) -> bool:

@@ -19,7 +19,7 @@ from evalregles.rules.model import Rules
 from evalregles.rules.schemas import compile_schema
 
 T = TypeVar("T")
-Reason = Literal["absent", "null", "invalid", "unreadable"]
+Reason = Literal["absent", "null", "invalid", "unreadable", "empty"]
 
 
 class BadGold(Exception):
@@ -34,6 +34,9 @@ class GoldBatch(Struct):
     values: list[Values]
     decimal_marks: list[str | None]
     """Set for each document that is a row of untyped cells."""
+    is_scored: bool
+    tags: dict[str, list[Any]] = {}
+    renamed: set[str] = set()
 
 
 class Failure(Struct, frozen=True):
@@ -50,6 +53,12 @@ class PredictionBatch(Struct):
     confidence: list[Any]
     found: Counter[str]
     """How many records had their values where the rules say ("located"), as an "object" or a "json_text"."""
+    other_types: int = 0
+    """How many give a type that is not the gold's."""
+    rows: set[int] = set()
+    """The documents whose prediction is a row of a table."""
+    tracked: dict[str, list[Any]] = {}
+    renamed: set[str] = set()
 
 
 class BatchReader:
@@ -59,11 +68,13 @@ class BatchReader:
 
     def gold(self, batch: Batch) -> GoldBatch:
         size = len(batch.ids)
-        gold = GoldBatch(batch.first, batch.ids, [None] * size, [{}] * size, [None] * size)
+        gold = GoldBatch(batch.first, batch.ids, [None] * size, [{}] * size, [None] * size, batch.is_scored)
         for part in batch.gold:
             records = DecodedRecords(part.layout, part.ranges, take(batch.ids, part.positions))
+            _scatter_extras(gold.tags, size, part.positions, records)
             types = self._read_gold(records)
-            if records.problems:
+            gold.renamed |= records.rename()
+            if records.problems and batch.is_scored:
                 first = min(records.problems)
                 raise BadGold(batch.first + part.positions[first], records.problems[first])
             _scatter(gold.types, part.positions, types)
@@ -97,8 +108,7 @@ class BatchReader:
             for n, values in enumerate(records.values):
                 for why in bad_alternatives(values):
                     records.refuse(n, why)
-        if records.problems:
-            return []
+        written = [None if n in records.problems else name for n, name in enumerate(written)]
         types = list(map({name: label(name) for name in set(written)}.__getitem__, written))
         records.drop_id_and_type(None)
         if foreign := records.layout.foreign_columns:
@@ -106,12 +116,14 @@ class BatchReader:
                 for name in foreign.get(document_type, ()):
                     values.pop(name, None)
         records.check_schema(self._schema, types, is_gold=True)
-        records.rename()
         return types
 
     def _read_predictions(
         self, predictions: PredictionBatch, records: DecodedRecords, positions: Sequence[int], gold: GoldBatch
     ) -> None:
+        _scatter_extras(predictions.tracked, len(gold.ids), positions, records)
+        predictions.other_types += _count_other_types(records, take(gold.types, positions))
+        predictions.rows.update(positions if records.layout.is_row else ())
         non_objects = {n: values for n, values in enumerate(records.values) if type(values) is not dict}
         predictions.found.update(
             located=records.located,
@@ -127,8 +139,8 @@ class BatchReader:
         expected = take(gold.values, positions)
         records.drop_id_and_type(expected)
         records.check_schema(self._schema, take(gold.types, positions), is_gold=False)
-        records.drop_confidence(expected)
-        records.rename()
+        records.drop_confidence_and_extras(expected)
+        predictions.renamed |= records.rename()
         for n, why in records.problems.items():
             is_unreadable = isinstance(records.records[n], Unreadable)
             predictions.failures[positions[n]] = Failure("unreadable" if is_unreadable else "invalid", why)
@@ -144,13 +156,27 @@ class BatchReader:
         for n, (gold_mark, mark) in enumerate(zip(gold.decimal_marks, marks)):
             rule = self.rules.of_type(gold.types[n])
             expected, predicted = type_cells(gold.values[n], predictions.values[n], (gold_mark, mark), rule)
-            if gold_mark:
+            if gold_mark and gold.is_scored:
                 for why in [limits.TOO_DEEP] if is_too_deep(expected) else bad_alternatives(expected):
                     raise BadGold(gold.first + n, why)
             if mark and is_too_deep(predicted):
                 predictions.failures[n], predicted = Failure("invalid", limits.TOO_DEEP), {}
             predictions.expected[n], predictions.values[n] = expected, predicted
         return predictions
+
+
+def _count_other_types(records: DecodedRecords, gold_types: list[str | None]) -> int:
+    written = pick(records.records, records.layout.type)
+    if written == gold_types or written.count(ABSENT) == len(written):
+        return 0
+    return sum(bool(gold) and label(name) not in (None, gold) for name, gold in zip(written, gold_types))
+
+
+def _scatter_extras(
+    columns: dict[str, list[Any]], size: int, positions: Sequence[int], records: DecodedRecords
+) -> None:
+    for name, values in records.extras().items():
+        _scatter(columns.setdefault(name, [None] * size), positions, values)
 
 
 def take(column: list[T], positions: Sequence[int]) -> list[T]:

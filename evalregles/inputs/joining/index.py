@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from evalregles.base import jsonio, limits
+from evalregles.base.hashing import combined
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, some
 from evalregles.inputs.finding.layout import ABSENT, Input, Layout, pick
@@ -46,7 +47,8 @@ def scan(layout: Layout, span: ByteRanges) -> Scan:
     too_long = bool(lengths) and lengths[-1] > limits.RECORD_BYTES  # only the last line of a span can be
     records = decode_lines(lines[: len(lines) - too_long], [layout.id, layout.type if wants_types else None])
     records += [Unreadable(limits.TOO_LONG)] * too_long
-    ids, unreadable = list(map(layout.clean_id, pick(records, layout.id))), {}
+    clean = label if layout.settings.id_pattern is None else layout.clean_id
+    ids, unreadable = list(map(clean, pick(records, layout.id))), {}
     for index in [index for index, found in enumerate(ids) if found is None] if None in ids else ():
         if isinstance(record := records[index], Unreadable):
             unreadable[index] = record.cause
@@ -107,19 +109,28 @@ class Index:
                 first_line += scanned.line_count
                 yield first, scanned
 
+    @property
+    def name(self) -> str:
+        return " + ".join(source.store.name for source in self.inputs)
+
+    def content_hash(self) -> str:
+        return combined([source.store.content_hash() for source in self.inputs])
+
     def where(self, record: int) -> str:
         return self.inputs[self.input_of[record]].store.where(self.lines[record])
 
     def parts(self, records: Sequence[int]) -> list[BatchPart]:
         """-1 stands for no record."""
-        positions_by_input: dict[int, list[int]] = {}
-        for position, record in enumerate(records):
-            if record >= 0:
-                positions_by_input.setdefault(self.input_of[record], []).append(position)
+        positions_by_input: dict[int, Any] = {0: range(len(records))}
+        if len(self.inputs) > 1 or -1 in records:
+            positions_by_input = {}
+            for position, record in enumerate(records):
+                if record >= 0:
+                    positions_by_input.setdefault(self.input_of[record], []).append(position)
         parts = []
         for number, positions in positions_by_input.items():
-            held, source = [records[position] for position in positions], self.inputs[number]
-            starts, lengths = ([column[record] for record in held] for column in (self.starts, self.lengths))
+            held, source = list(map(records.__getitem__, positions)), self.inputs[number]
+            starts, lengths = (list(map(column.__getitem__, held)) for column in (self.starts, self.lengths))
             parts.append(BatchPart(positions, source.layout, source.store.ranges(starts, lengths)))
         return parts
 

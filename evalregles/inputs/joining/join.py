@@ -1,7 +1,8 @@
 """Gold and predictions, joined into batches that any process can read."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
@@ -9,7 +10,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from evalregles.base.language import say
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, some
 from evalregles.inputs.finding.layout import ABSENT, GOLD_KEY, PREDICTION_KEY, Input, pick
@@ -36,12 +36,17 @@ class Batch(Struct):
     runs: list[list[BatchPart]]
     unreadable: list[dict[int, str]]
     """For each run, why some documents' predictions could not be read."""
+    is_scored: bool
+    """False for documents that the rules leave out, whose gold need not be valid."""
 
 
 class Join:
     """Opens the inputs at once; `read` then indexes them."""
 
-    def __init__(self, rules: Rules, gold: Any, systems: Sequence[Any], files: ExitStack) -> None:
+    def __init__(
+        self, rules: Rules, gold: Any, systems: Sequence[Any], by: Sequence[str], files: ExitStack
+    ) -> None:
+        """`by` names the tags to slice by. One that the rules don't place is a key of the gold record."""
         self.paths: list[Path] = []
         gold_sources = sources_of(gold, self.paths)
         sources = [sources_of(system, self.paths) for system in systems]
@@ -49,34 +54,38 @@ class Join:
             raise EvalreglesError("Standard input can be read only once. Give a file for the other side.")
 
         def opened(source: Any, name: str, settings: InputSettings, values_key: str) -> Input:
-            return open_input(
-                source, source if isinstance(source, str) else name, settings, values_key, files
-            )
+            name = source if isinstance(source, str) else name
+            return open_input(source, name, settings, values_key, rules.policy, files)
 
         # How records meet, and whether `type` is a field, hold for both sides.
-        gold_settings, settings = rules.gold.changed(join=rules.predictions.join), rules.predictions
+        tags = {name: name for name in by} | rules.gold.tags
+        gold_settings, settings = (
+            rules.gold.changed(join=rules.predictions.join, tags=tags),
+            rules.predictions,
+        )
         if rules.gold.type is False and settings.type is None:
             settings = settings.changed(type=False)
         gold_inputs = [opened(source, "gold", gold_settings, GOLD_KEY) for source in gold_sources]
         self.gold = Gold(gold_inputs, rules)
         if are_the_same_files(gold_sources, list(chain(*sources))) and is_self_check(gold_inputs[0], rules):
-            settings = gold_settings
-            self.gold.warnings.append(
-                say("The predictions are the gold itself, so this scores no extractor.")
-            )
+            settings = gold_settings.changed(tags={})
         self.systems: list[list[Run]] = []
         for system in sources:
             names = [f"run {n}" for n in range(1, len(system) + 1)] if len(system) > 1 else ["predictions"]
             inputs = [opened(source, name, settings, PREDICTION_KEY) for source, name in zip(system, names)]
             groups = [inputs] if settings.parts else [[part] for part in inputs]
-            self.systems.append(
-                [Run(" + ".join(part.store.name for part in group), group) for group in groups]
-            )
+            self.systems.append(list(map(Run, groups)))
         self.runs = list(chain.from_iterable(self.systems))
         predictions = [part for run in self.runs for part in run.index.inputs]
         self.stores = [part.store for part in gold_inputs + predictions]
+        self.readers = sorted({store.reader for store in self.stores if store.reader})
         self.size = sum(store.size for store in self.stores)
         match_columns(gold_inputs, predictions, rules)
+
+    def is_the_gold(self, runs: list[Run]) -> bool:
+        """Whether predictions are read from a file of the gold, and at the same place in its records."""
+        gold = {_identity(part) for part in self.gold.index.inputs} - {None}
+        return any(_identity(part) in gold for run in runs for part in run.index.inputs)
 
     def read(self, run: Map) -> None:
         self.gold.read(run)
@@ -93,22 +102,30 @@ class Join:
         self._check_last_row()
         self.gold.record_of = {}  # the largest thing in memory, and no longer needed
 
-    def batches(self) -> Iterator[Batch]:
-        """Their bounds depend on the inputs alone, never on the number of workers."""
+    def batches(self, documents: Sequence[int], gold_only: bool = False) -> Iterator[Batch]:
+        """`documents` are gold records.
+
+        The bounds depend on the inputs alone, never on the number of workers.
+        """
         gold, start, limit = self.gold, 0, BATCH_BYTES * (1 + len(self.runs))
         longest = max(gold.index.lengths) + sum(max(run.index.lengths) for run in self.runs)
-        while start < len(gold.scored):
-            records = gold.scored[start : start + BATCH_DOCUMENTS]
+        while start < len(documents):
+            records = documents[start : start + BATCH_DOCUMENTS]
             while len(records) > 1 and len(records) * longest > limit and self._bytes(records) > limit:
                 records = records[: len(records) // 2]
-            runs = [run.index.parts([run.record_for[record] for record in records]) for run in self.runs]
+            runs = (
+                []
+                if gold_only
+                else [run.index.parts([run.record_for[n] for n in records]) for run in self.runs]
+            )
             unreadable = [
                 {row: run.unreadable[n] for row, n in enumerate(records) if n in run.unreadable}
                 if run.unreadable
                 else {}
                 for run in self.runs
             ]
-            yield Batch(start, [gold.ids[n] for n in records], gold.index.parts(records), runs, unreadable)
+            ids = [gold.ids[record] for record in records]
+            yield Batch(start, ids, gold.index.parts(records), runs, unreadable, documents is gold.scored)
             start += len(records)
 
     def _bytes(self, records: Sequence[int]) -> int:
@@ -143,3 +160,17 @@ class Join:
                 f"{self.gold.index.where(self.gold.scored[0])}: the gold record has no values at "
                 f"`{key_path(layout.written(layout.values))}`; its keys are {some(record)}. {fix}"
             )
+
+
+def _identity(part: Input) -> Hashable:
+    if not part.store.is_on_disk:
+        return None
+    status, settings = os.stat(part.store.name), part.layout.settings  # noqa: PTH116
+    return (
+        status.st_dev,
+        status.st_ino,
+        part.layout.values,
+        settings.sheet,
+        settings.id_pattern,
+        str(settings.rename),
+    )

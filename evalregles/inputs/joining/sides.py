@@ -58,8 +58,14 @@ class Gold:
         self.scored = array(
             "q", (n for n in self.record_of.values() if n not in excluded and n not in other_types)
         )
+        self.unscored = {
+            "only": array(
+                "q", (n for n in self.record_of.values() if n in other_types and n not in excluded)
+            ),
+            "exclude": array("q", sorted(excluded)),
+        }
         self.left_out["exclude"] = len(excluded)
-        self.left_out["only"] = len(self.record_of) - len(self.scored) - len(excluded)
+        self.left_out["only"] = len(self.unscored["only"])
         if strangers := [name for name in names if name not in self.record_of]:
             self.warnings.append(say("`exclude` names ids that the gold lacks: {ids}.", ids=some(strangers)))
         known = sorted(filter(None, types_seen))
@@ -82,8 +88,9 @@ class Gold:
 class Run:
     """One prediction for each gold record, or -1."""
 
-    def __init__(self, name: str, inputs: list[Input]) -> None:
-        self.name, self.index = name, Index(inputs)
+    def __init__(self, inputs: list[Input]) -> None:
+        self.index = Index(inputs)
+        self.name = self.index.name
         self.record_for = array("q")
         self.unreadable: dict[int, str] = {}  # by gold record
         self.problems: list[tuple[str, str]] = []

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from evalregles.base import limits
+from evalregles.base.hashing import hash_of_file
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.text import encoding_of
@@ -51,6 +52,7 @@ class FileSource:
         self.on_disk = self._file if plain else None
         if not plain:
             self._file = self._copy(iter(partial(self._file.read, BLOCK), b""))
+        self.hash = hash_of_file(self._file)
         if self.binary().read(2) == b"\x1f\x8b":
             self._file = self._copy(self._expanded())
 

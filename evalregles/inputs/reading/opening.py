@@ -1,7 +1,7 @@
 """From a path or records in memory to a store, through the right reader."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any, cast
@@ -14,6 +14,7 @@ from evalregles.inputs.reading.formats.memory import is_frame, read_memory
 from evalregles.inputs.reading.lines import line_of
 from evalregles.inputs.reading.store import RecordKind, Store
 from evalregles.rules.inputs import InputSettings
+from evalregles.rules.policy import check_reader
 
 UNSUPPORTED = (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".bz2", ".xz", ".zst", ".pdf")
 
@@ -21,7 +22,9 @@ Watcher = Callable[[Record, RecordKind], None]
 """Sees each record that is copied into a scratch store."""
 
 
-def open_store(data: Any, name: str, settings: InputSettings, watch: Watcher, files: ExitStack) -> Store:
+def open_store(
+    data: Any, name: str, settings: InputSettings, policy: Mapping[str, Any], watch: Watcher, files: ExitStack
+) -> Store:
     """`data` is a path, or records in memory."""
 
     def copied(name: str, records: Iterable[Record], kind: RecordKind, warnings: list[str]) -> Store:
@@ -45,14 +48,17 @@ def open_store(data: Any, name: str, settings: InputSettings, watch: Watcher, fi
 
             warnings: list[str] = []
             return copied(name, read_folder(Path(data), settings, warnings), RecordKind.FILE, warnings)
-        reader = _reader_of(data, settings.format)
+        reader = reader_of(data, settings.format)
+        check_reader(policy, reader, data)
         source, kind = FileSource(data, settings, files), _kind_of(reader.plugin)
         content = reader.plugin.read(source)
         if hasattr(content, "readline"):
             path = str(Path(data).resolve()) if content is source.on_disk else None
-            return Store(source.name, cast(IO[bytes], content), kind, source.warnings, path)
-        store = copied(source.name, content, kind, source.warnings)
-        store.decimal = source.decimal if reader.plugin.cells else None
+            store = Store(source.name, cast(IO[bytes], content), kind, source.warnings, path)
+        else:
+            store = copied(source.name, content, kind, source.warnings)
+            store.decimal = source.decimal if reader.plugin.cells else None
+        store.reader, store.file_hash = reader.plugin.name, source.hash
         return store
     except (EvalreglesError, KeyboardInterrupt):
         raise
@@ -76,7 +82,7 @@ def _kind_of(reader: Reader) -> RecordKind:
     return RecordKind.ROW_OF_CELLS if reader.cells else RecordKind.TYPED_ROW
 
 
-def _reader_of(path: str, format_name: str | None) -> Installed[Reader]:
+def reader_of(path: str, format_name: str | None) -> Installed[Reader]:
     readers = registry().readers
     if format_name == "folder":
         raise EvalreglesError(f'{path}: `format` is "folder", but this is a file.')

@@ -17,6 +17,7 @@ from typing import IO, Any
 from msgspec import Struct
 
 from evalregles.base import limits
+from evalregles.base.hashing import hash_of_file
 from evalregles.base.problems import EvalreglesError
 from evalregles.inputs.reading.file import BLOCK
 from evalregles.inputs.reading.lines import decode_lines
@@ -63,6 +64,8 @@ def read_stretches(file: IO[bytes], starts: Sequence[int], lengths: Sequence[int
         return [read(length) for start, length in zip(starts, lengths) if seek(start) >= 0]
     file.seek(first)
     block = file.read(extent)
+    if extent == total + len(starts) - 1 > total and list(starts) == sorted(starts):  # whole lines, in order
+        return block.split(b"\n")
     return [block[start - first : start - first + length] for start, length in zip(starts, lengths)]
 
 
@@ -80,7 +83,15 @@ class Store:
         self.path = path  # set when other processes can open the file
         self.labels = labels  # where each line came from, when that is not its number
         self.size = file.seek(0, os.SEEK_END)
+        self.is_on_disk = False  # whether `name` is the path of a file or a folder
+        self.reader: str | None = None
+        self.file_hash: str | None = None
         self.decimal: str | None = None  # the usual decimal mark of untyped cells
+
+    def content_hash(self) -> str:
+        """Of the file as it was given. Of a folder or of records in memory, that of their JSON Lines."""
+        self.file_hash = self.file_hash or hash_of_file(self.file)
+        return self.file_hash
 
     def where(self, line: int) -> str:
         return f"{self.name}, {self.labels[line] if self.labels else f'line {line + 1}'}"

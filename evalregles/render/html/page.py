@@ -5,7 +5,6 @@ import hashlib
 import re
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
@@ -13,20 +12,20 @@ from markupsafe import Markup, escape
 from evalregles.base.language import Language
 from evalregles.render.html.charts import plot
 from evalregles.render.html.explorer import explorer
-from evalregles.render.outline import Outline, visible
-from evalregles.report.score import Report
+from evalregles.render.outline import Bar, Outline, visible
+from evalregles.report.common import ReportData
+from evalregles.report.score import ScoreData
 
 FOLDER = Path(__file__).parent
 
 
-def render(report: Any, outline: Outline, t: Language) -> str:
+def render(report: ReportData, outline: Outline, t: Language) -> str:
     style, script = ((FOLDER / name).read_text("utf-8") for name in ("page.css", "page.js"))
     return _template().render(
         outline=outline,
         t=t,
-        figures=report.total if isinstance(report, Report) else None,
-        baseline=report.empty_baseline if isinstance(report, Report) else None,
-        explorer=explorer(report, t) if isinstance(report, Report) else None,
+        gauge=_gauge(report) if isinstance(report, ScoreData) else None,
+        explorer=explorer(report, t) if isinstance(report, ScoreData) else None,
         style=Markup(style),
         script=Markup(script),
         # The page may run its own script, and load nothing.
@@ -34,6 +33,13 @@ def render(report: Any, outline: Outline, t: Language) -> str:
             f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src '{_digest(script)}'"
         ),
     )
+
+
+def _gauge(report: ScoreData) -> Bar:
+    total = report.total
+    if report.measure == "accuracy":
+        return Bar(0, total.accuracy or 0, total.interval, report.empty_baseline or None)
+    return Bar(0, total.value_of(report.measure) or 0, total.f1_interval if report.measure == "f1" else None)
 
 
 @cache

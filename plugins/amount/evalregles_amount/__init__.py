@@ -128,6 +128,7 @@ def evalregles_normalisers() -> list[Normaliser]:
             equal=[("12,50 €", 12.5), ("1 200 EUR", "1200,00 €")],
             different=[("-12,50 €", "12,50 €"), ("10 €", "10 $")],
             optional=optional,
+            respelling={},
             suggest=suggest,
             libraries=["babel"],
         )

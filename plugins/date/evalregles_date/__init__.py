@@ -63,6 +63,7 @@ def evalregles_normalisers() -> list[Normaliser]:
             equal=[("2026-10-14", "14/10/26"), ("2026-10-01", "jeudi 1er oct. 2026")],
             different=[("2026-10-14", "2014-10-26"), ("2026-05", "2026-05-01")],
             optional=optional,
+            respelling={"time": "keep"},
             suggest=suggest,
             libraries=["babel"],
         )

@@ -89,6 +89,7 @@ def evalregles_normalisers() -> list[Normaliser]:
             example_options={"locale": "fr"},
             equal=[("1 234,50", 1234.5)],
             different=[("0,125", 125), ("-3,5", "3,5")],
+            respelling={},
             suggest=suggest,
             libraries=["babel"],
         )

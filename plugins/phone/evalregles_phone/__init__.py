@@ -100,6 +100,7 @@ def evalregles_normalisers() -> list[Normaliser]:
             equal=[("06 39 98 12 34", "+33 6 39 98 12 34"), ("+33 (0)1 99 00 12 34", "01.99.00.12.34")],
             different=[("06 39 98 12 34", "07 39 98 12 34"), ("01 99 00 12 34 poste 5", "01 99 00 12 34")],
             optional=optional,
+            respelling={},
             suggest=suggest,
             libraries=["phonenumberslite"],
         )

@@ -1,0 +1,219 @@
+"""Everything that the gold of a batch annotates, under its leniencies added one at a time."""
+
+from collections.abc import Iterator
+from itertools import compress
+from operator import not_
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from evalregles.auditing.finding import EXAMPLES, Example
+from evalregles.auditing.leniencies import SELECTIONS, Leniency, leniencies, name_of, restricted, with_only
+from evalregles.base.merging import Mergeable
+from evalregles.comparing.bulk import can_count_in_bulk, levels_of
+from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.gain import pair_gain
+from evalregles.comparing.normalised import count_values, holds_alternatives
+from evalregles.comparing.normaliser import normalise, normalise_both
+from evalregles.comparing.ruleset import Ruleset
+from evalregles.comparing.verdict import verdict_on
+from evalregles.comparing.weights import TooManyItems
+from evalregles.rules.model import Rule
+from evalregles.scoring.columns import FAILED, FieldColumn, field_columns
+from evalregles.scoring.run import ScoredField, ScoredRun, identical_entries
+
+AS_WRITTEN = "as written"
+CHANGE_VALUE_COUNTS = (AS_WRITTEN, "nulls", "split", "unique", *SELECTIONS)
+ONLY_IN_CONTAINERS = ("projection", "order", "unique")
+
+
+class LineKey(NamedTuple):
+    type: str | None
+    field: str
+    step: str
+    setting: str
+
+
+class Totals(Mergeable):
+    correct: int = 0
+    fields: int = 0
+    matched: int = 0
+    values: int = 0
+    """Expected and predicted together."""
+
+    def less(self, other: "Totals") -> "Totals":
+        return Totals(*(mine - theirs for mine, theirs in zip(structs.astuple(self), structs.astuple(other))))
+
+
+class LineTally(Mergeable):
+    gained: Totals
+    examples: list[Example]
+
+    def merge(self, other: "LineTally") -> None:
+        super().merge(other)
+        del self.examples[EXAMPLES:]
+
+
+class Outcome(NamedTuple):
+    is_right: bool
+    matched: int
+    values: int
+
+
+def annotated_columns(run: ScoredRun) -> Iterator[FieldColumn]:
+    """The fields that would be scored without `keys`, `ignore` and `nulls`, each with its own rule."""
+    rules = run.ruleset.rules
+
+    def unselected(root: Rule) -> Rule:
+        return restricted(root, ["projection"])
+
+    types = {name: unselected(root) for name, root in rules.types.items()}
+    everything = Ruleset(
+        structs.replace(rules, document=unselected(rules.document), types=types), run.ruleset.shapes
+    )
+    for name, documents in run.by_type.items():
+        for column in field_columns(everything, name, documents, run.predictions, []):
+            column.rule = run.ruleset.field(name, column.field)
+            yield column
+
+
+def totals_of(fields: list[ScoredField]) -> Totals:
+    totals = Totals()
+    for field in fields:
+        matched, size = (
+            sum(map(len, field.matched.values())),
+            0 if field.column.is_extra else len(field.column.documents),
+        )
+        unmatched = sum(error.missed + error.surplus for error in field.errors)
+        totals.merge(Totals(size and size - len(field.errors), size, matched, 2 * matched + unmatched))
+    return totals
+
+
+def ledger_lines(run: ScoredRun, columns: list[FieldColumn]) -> Iterator[tuple[LineKey, LineTally]]:
+    """They add up to the run's own totals, since each field's last stage is the scorer's."""
+    scored: dict[tuple[str | None, str], list[ScoredField]] = {}
+    annotated: dict[tuple[str | None, str], list[FieldColumn]] = {}
+    for field in run.fields:
+        scored.setdefault((field.type, field.name), []).append(field)
+    for column in columns:
+        annotated.setdefault((column.type, column.field), []).append(column)
+    for document_type, name in dict.fromkeys([*annotated, *scored]):
+        key, reached = (document_type, name), Totals()
+        order = _leniencies_that_matter(run, document_type, name, annotated.get(key, []))
+        parts = [_Stages(column, run.gold.ids) for column in annotated.get(key, [])]
+        for number, leniency in enumerate(order):
+            totals, examples = Totals(), []
+            if number == len(order) - 1:
+                totals = totals_of(scored.get(key, []))
+                examples = [e for part in parts for e in part.made_right(scored.get(key, []))]
+            else:
+                for part in parts:
+                    totals.merge(part.advance(order[: number + 1], examples))
+            line = LineKey(document_type, name, name_of(leniency), str(leniency))
+            yield line, LineTally(totals.less(reached), examples[:EXAMPLES])
+            reached = totals
+
+
+def _leniencies_that_matter(
+    run: ScoredRun, document_type: str | None, name: str, columns: list[FieldColumn]
+) -> list[Leniency]:
+    root, rule = run.ruleset.rule(document_type), run.ruleset.field(document_type, name)
+    types = {
+        kind
+        for column in columns
+        for side in (column.expected, column.predicted)
+        for kind in set(map(type, side))
+    }
+    is_flat = not rule.split and types.isdisjoint((list, dict))
+    order = [
+        leniency for leniency in leniencies(rule.settings) if not (is_flat and leniency in ONLY_IN_CONTAINERS)
+    ]
+    selections = [key for key in SELECTIONS if key in order or (key == "keys" and root.keys is not None)]
+    if (
+        "projection" in order
+        and not selections
+        and not any(left.rule.path[:1] == rule.path for left in run.left_out[document_type])
+    ):
+        order.remove("projection")
+    return [AS_WRITTEN, *(leniency for leniency in order if leniency not in SELECTIONS), *selections]
+
+
+class _Stages:
+    """One column, and the outcome of each of its entries at the stage reached."""
+
+    def __init__(self, column: FieldColumn, ids: list[str]) -> None:
+        self.column, self.ids = column, ids
+        identical, failed = identical_entries(column), [value is FAILED for value in column.predicted]
+        self._identical, self._failed = (
+            list(compress(column.expected, flags)) for flags in (identical, failed)
+        )
+        different = compress(range(len(identical)), map(not_, identical))
+        self._outcomes = {entry: Outcome(False, 0, 0) for entry in different if not failed[entry]}
+        self._unchanging = Totals()
+
+    def advance(self, allowed: list[Leniency], examples: list[Example]) -> Totals:
+        column, rule, changes_counts = (
+            self.column,
+            with_only(self.column.rule, allowed),
+            allowed[-1] in CHANGE_VALUE_COUNTS,
+        )
+        if changes_counts:
+            matched = _count_values(rule, self._identical)
+            self._unchanging = Totals(
+                len(self._identical), 0, matched, 2 * matched + _count_values(rule, self._failed)
+            )
+        made_right, made_better = list[Example](), list[Example]()
+        for entry, before in self._outcomes.items():
+            if changes_counts or not before.is_right:
+                self._outcomes[entry] = now = _outcome(rule, column.expected[entry], column.predicted[entry])
+                if now.is_right and not before.is_right and len(made_right) < EXAMPLES:
+                    made_right.append(self._example(entry))
+                elif now.matched > before.matched and not made_better:
+                    made_better.append(self._example(entry))
+        examples += made_right or made_better
+        right, matched, values = map(sum, zip(Outcome(False, 0, 0), *self._outcomes.values()))
+        # Where the gold omits a key, only a wrong value is a field.
+        silent = sum(
+            outcome.is_right for entry, outcome in self._outcomes.items() if entry >= column.annotated
+        )
+        totals = Totals(right - silent, len(column.documents) - silent, matched, values)
+        totals.merge(self._unchanging)
+        return Totals(0, 0, totals.matched, totals.values) if column.is_extra else totals
+
+    def made_right(self, scored: list[ScoredField]) -> Iterator[Example]:
+        """The entries that are wrong at this stage, and that the scorer does not count as errors."""
+        wrong = {error.document for field in scored for error in field.errors}
+        entries = (
+            n
+            for n, now in self._outcomes.items()
+            if not now.is_right and self.column.documents[n] not in wrong
+        )
+        return (self._example(entry) for _, entry in zip(range(EXAMPLES), entries))
+
+    def _example(self, entry: int) -> Example:
+        column = self.column
+        return Example(column.expected[entry], column.predicted[entry], self.ids[column.documents[entry]])
+
+
+def _count_values(rule: CompiledRule, values: list[Any]) -> int:
+    if can_count_in_bulk(rule):
+        return sum(len(level.scalars.values) for level in levels_of(rule, values))
+    return sum(count_values(normalise(rule, value)) for value in values)
+
+
+def _outcome(rule: CompiledRule, expected: Any, predicted: Any) -> Outcome:
+    wanted, given = normalise_both(rule, expected, predicted, [])
+    values = count_values(wanted) + count_values(given)
+    if wanted == given:
+        return Outcome(True, values // 2, values)
+    try:
+        if holds_alternatives(wanted):  # the chosen one decides how many values there are
+            verdict = verdict_on(rule, expected, predicted)
+            unmatched = sum(row.is_missed + row.is_surplus for row in verdict.differences)
+            return Outcome(
+                not verdict.differences, len(verdict.matched), 2 * len(verdict.matched) + unmatched
+            )
+        gain, is_right = pair_gain(rule, wanted, given)
+    except TooManyItems:  # only a list that is far from right, at this stage, has so many left to pair
+        return Outcome(False, 0, values)
+    return Outcome(is_right, int(gain), values)

@@ -1,0 +1,30 @@
+"""Open a stored report, comparison or audit."""
+
+import os
+from pathlib import Path
+
+from msgspec import structs
+
+from evalregles.base import jsonio
+from evalregles.base.problems import EvalreglesError
+from evalregles.base.text import read_text
+from evalregles.commands.audit import Audit
+from evalregles.commands.compare import Comparison
+from evalregles.commands.evaluate import Report
+from evalregles.report.comparison import ComparisonData
+from evalregles.report.score import ScoreData
+from evalregles.report.stored import from_json
+
+
+def load(path: str | os.PathLike[str]) -> Report | Comparison | Audit:
+    """From the JSON that any release wrote."""
+    try:
+        data = from_json(jsonio.loads(read_text(Path(path))))
+    except (ValueError, RecursionError) as error:
+        raise EvalreglesError(
+            f"{path}: not a report of evalregles: {error}. Give a file written with `--format json`."
+        ) from error
+    result = (
+        Report if isinstance(data, ScoreData) else Comparison if isinstance(data, ComparisonData) else Audit
+    )
+    return result(**structs.asdict(data))

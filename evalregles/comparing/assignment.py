@@ -1,0 +1,79 @@
+"""The pairs of rows and columns that are worth most. A table is a list of lists, or an array when large."""
+
+from itertools import accumulate, permutations
+from math import perm
+from operator import add, getitem
+from typing import Any
+
+Pairs = list[tuple[int, int]]
+FEW_PAIRINGS = 120  # trying them all is quicker than importing a solver
+
+
+def clear_choices(table: list[list[float]]) -> Pairs | None:
+    """Each row with its one best column, when all have one and no two want the same."""
+    if len(table) > len(table[0]):
+        pairs = clear_choices([list(column) for column in zip(*table)])
+        return pairs and [(row, column) for column, row in pairs]
+    columns = []
+    for worths in table:
+        best = max(worths)
+        if not best or worths.count(best) > 1:
+            return None
+        columns.append(worths.index(best))
+    return list(enumerate(columns)) if len(set(columns)) == len(columns) else None
+
+
+def assign(table: Any) -> Pairs:
+    """In any order. It may overwrite an array."""
+    if isinstance(table, list):
+        if len(table) > len(table[0]):
+            return [(row, column) for column, row in assign(list(zip(*table)))]
+        best = {row: worths.index(max(worths)) for row, worths in enumerate(table) if any(worths)}
+        if len(set(best.values())) == len(best):
+            return list(best.items())
+        if perm(len(table[0]), len(table)) <= FEW_PAIRINGS:
+            pairings = permutations(range(len(table[0])), len(table))
+            return list(enumerate(max(pairings, key=lambda columns: sum(map(getitem, table, columns)))))
+    return _assign_with_solver(table)
+
+
+def align(table: Any) -> Pairs:
+    """Keeping both orders."""
+    if isinstance(table, list):
+        best: Any = [[0.0] * (len(table[0]) + 1)]
+        for worths in table:
+            best.append([0.0, *accumulate(map(max, map(add, best[-1], worths), best[-1][1:]), max)])
+    else:
+        import numpy as np
+
+        best = np.zeros((table.shape[0] + 1, table.shape[1] + 1))
+        for row, worths in enumerate(table):
+            np.maximum.accumulate(np.maximum(best[row, :-1] + worths, best[row, 1:]), out=best[row + 1, 1:])
+    pairs, row, column = [], len(table), len(table[0])
+    while row and column:
+        if best[row][column] == best[row - 1][column - 1] + table[row - 1][column - 1]:
+            row, column = row - 1, column - 1
+            pairs.append((row, column))
+        elif best[row][column] == best[row - 1][column]:
+            row -= 1
+        else:
+            column -= 1
+    return pairs
+
+
+def _assign_with_solver(table: Any) -> Pairs:
+    import numpy as np
+    from lap import lapjv
+
+    worths = np.asarray(table, dtype=np.float64)
+    if worths.shape[0] > worths.shape[1]:
+        return [(row, column) for column, row in _assign_with_solver(worths.T)]
+    # lap pads to a square. A row never needs more candidates than there are rows.
+    height, kept = len(worths), np.arange(worths.shape[1])
+    if len(kept) > 2 * height:
+        kept = np.unique(np.argsort(-worths, axis=1, kind="stable")[:, :height])
+        worths = worths[:, kept]
+    # It minimises, and takes a million for infinity.
+    worths *= -(2.0 ** -int(worths.max()).bit_length())
+    columns = lapjv(np.ascontiguousarray(worths), extend_cost=len(kept) > height, return_cost=False)[0]
+    return list(enumerate(kept[columns].tolist()))

@@ -1,0 +1,62 @@
+"""What two normalised values would earn if they faced each other, without saying where they differ."""
+
+from typing import Any
+
+from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.normalised import (
+    CONTAINERS,
+    LISTS,
+    OBJECTS,
+    AnyOf,
+    OrderedList,
+    count_values,
+    holds_alternatives,
+    is_value,
+)
+from evalregles.comparing.normaliser import normalise_both
+from evalregles.comparing.pairing import pair_items
+from evalregles.comparing.weights import CREDIT, Gain
+from evalregles.rules.model import ANY
+
+NOTHING: Gain = 0, False
+
+
+def is_right(rule: CompiledRule, expected: Any, predicted: Any) -> bool:
+    """The verdict on two values as written."""
+    wanted, given = normalise_both(rule, expected, predicted, [])
+    if wanted == given:
+        return True
+    return (rule.has_fuzzy_match or holds_alternatives(wanted)) and pair_gain(rule, wanted, given)[1]
+
+
+def pair_gain(rule: CompiledRule, expected: Any, predicted: Any) -> Gain:
+    if type(expected) not in CONTAINERS:
+        if expected == predicted or (rule.acceptors and rule.acceptor_of(expected, predicted)):
+            return is_value(expected), True
+        return (CREDIT * rule.credit.ratio(expected, predicted), False) if rule.credit else NOTHING
+    if type(expected) in OBJECTS and type(predicted) in OBJECTS:
+        fields, gain, right = rule.fields, 0.0, predicted.keys() <= expected.keys()
+        for key, value in expected.items():
+            inner_gain, inner_right = pair_gain(fields[key], value, predicted.get(key))
+            gain, right = gain + inner_gain, right and inner_right
+        return gain, right
+    if type(expected) in LISTS and type(predicted) in LISTS:
+        return _list_gain(rule, expected, predicted)
+    if type(expected) is AnyOf and expected == predicted:
+        return count_values(expected), True
+    return best_alternative(rule, expected, predicted)[1] if type(expected) is AnyOf else NOTHING
+
+
+def best_alternative(rule: CompiledRule, expected: AnyOf, predicted: Any) -> tuple[int, Gain]:
+    gains = (pair_gain(rule, v, expected.facing(number, predicted)) for number, v in enumerate(expected[ANY]))
+    return max(enumerate(gains), key=lambda numbered: numbered[1][::-1])
+
+
+def _list_gain(rule: CompiledRule, expected: OrderedList, predicted: OrderedList) -> Gain:
+    if rule.mode == "exact":
+        gains = [pair_gain(rule.item, item, other) for item, other in zip(expected, predicted)]
+        is_whole = len(expected) == len(predicted) and all(right for _, right in gains)
+        return (sum(gain for gain, _ in gains), True) if is_whole else NOTHING
+    pairing = pair_items(rule, expected, predicted, pair_gain, by_likeness=False)
+    gain = sum(count_values(expected[row]) for row, _ in pairing.equal) + pairing.gain
+    return gain, pairing.is_right

@@ -1,0 +1,49 @@
+"""How alike the texts of two items are. It decides which items face each other, and never earns anything."""
+
+from functools import cache
+from typing import Any
+
+from evalregles.comparing.normalised import LISTS, OBJECTS, AnyOf, NormalisedMap, OrderedList
+from evalregles.rules.model import ANY
+
+ALIKE = 50  # percent of their characters in common, in order; two texts are alike above it
+LONGEST = 300  # characters compared
+
+Texts = dict[str, str]
+"""An item's texts, by path."""
+
+
+@cache
+def percent_in_common() -> Any:
+    from rapidfuzz.fuzz import ratio
+
+    return ratio
+
+
+def texts_of(items: OrderedList, number: int) -> Texts:
+    if type(items[number]) is str and items[number].strip():
+        return {"": items[number][:LONGEST].casefold()}
+    by_path: dict[str, list[str]] = {}
+    _collect(items[number], items.written[items.positions[number]], "", by_path)
+    return {path: " ".join(sorted(texts))[:LONGEST].casefold() for path, texts in by_path.items()}
+
+
+def likeness(first: Texts, second: Texts) -> tuple[int, bool]:
+    """The percentages of all their texts added up, and whether one of them is alike."""
+    ratio = percent_in_common()
+    percents = [int(ratio(text, second[path]) + 0.5) for path, text in first.items() if path in second]
+    return sum(percents), max(percents, default=0) > ALIKE
+
+
+def _collect(value: Any, written: Any, path: str, by_path: dict[str, list[str]]) -> None:
+    if type(value) in OBJECTS:
+        for key, inner in value.items():
+            written_key = value.written_keys[key] if type(value) is NormalisedMap else key
+            _collect(inner, value.written[written_key], f"{path}.{key}", by_path)
+    elif type(value) in LISTS:
+        for item, position in zip(value, value.positions):
+            _collect(item, value.written[position], path, by_path)
+    elif type(value) is AnyOf:
+        _collect(value[ANY][0], value.written[ANY][0], path, by_path)
+    elif value is not None and type(written) is str and written.strip():
+        by_path.setdefault(path, []).append(value if type(value) is str else written)

@@ -1,0 +1,77 @@
+"""Which pairs of two columns are equal, or different, found a column at a time.
+
+When in doubt, it says no.
+"""
+
+from collections.abc import Hashable
+from itertools import accumulate, chain, compress, repeat
+from operator import eq
+from typing import Any
+
+from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.normaliser import normalise_scalars
+from evalregles.rules.model import ANY
+from evalregles.steps.text import surely_different
+
+TRIED_FIRST = 12
+MOST_KEYS = 64
+
+
+def surely_equal(rule: CompiledRule, expected: list[Any], predicted: list[Any]) -> list[bool]:
+    # Where nearly everything is wrong, it would only add to the work.
+    if len(expected) > 4 * TRIED_FIRST and not any(
+        surely_equal(rule, expected[:TRIED_FIRST], predicted[:TRIED_FIRST])
+    ):
+        return [False] * len(expected)
+    keys = _keys(rule, expected + predicted)
+    return list(map(eq, keys[: len(expected)], keys[len(expected) :]))
+
+
+def surely_different_texts(rule: CompiledRule, expected: list[Any], predicted: list[Any]) -> list[bool]:
+    if not rule.chain.is_only_text or rule.reshapes:
+        return [False] * len(expected)
+    are_texts = [type(first) is type(second) is str for first, second in zip(expected, predicted)]
+    verdicts = iter(
+        surely_different(list(compress(expected, are_texts)), list(compress(predicted, are_texts)))
+    )
+    return [is_text and next(verdicts) for is_text in are_texts]
+
+
+def _keys(rule: CompiledRule, values: list[Any]) -> list[Hashable]:
+    """Two values that get one key are equal once normalised."""
+    types = set(map(type, values))
+    if not rule.split and types.isdisjoint((list, dict)):
+        return normalise_scalars(rule, values)
+    values = list(map(rule.reshape, values)) if rule.reshapes else values
+    types = set(map(type, values)) if rule.reshapes else types
+    keys: list[Hashable] = [None] * len(values)
+    for value_type, keys_of in ((list, _keys_of_lists), (dict, _keys_of_objects)):
+        if types == {value_type}:
+            return keys_of(rule, values)
+        positions = [n for n, value in enumerate(values) if type(value) is value_type]
+        for n, key in zip(positions, keys_of(rule, [values[n] for n in positions]) if positions else ()):
+            keys[n] = value_type, key
+    scalars = (n for n, value in enumerate(values) if value is not None and type(value) not in (list, dict))
+    for n in scalars:
+        keys[n] = rule.chain.apply(values[n])
+    return keys
+
+
+def _keys_of_lists(rule: CompiledRule, lists: list[list[Any]]) -> list[Hashable]:
+    items, ends = _keys(rule.item, list(chain.from_iterable(lists))), list(accumulate(map(len, lists)))
+    groups = list(map(items.__getitem__, map(slice, [0, *ends], ends)))
+    if rule.mode != "set":
+        return list(map(tuple, groups))
+    # A set would lose repeats, so a list that has some keeps its order.
+    return [
+        key if len(key) == len(group) else tuple(group) for key, group in zip(map(frozenset, groups), groups)
+    ]
+
+
+def _keys_of_objects(rule: CompiledRule, objects: list[dict[str, Any]]) -> list[Hashable]:
+    names = set().union(*objects)
+    if rule.is_map or ANY in names or not 0 < len(names) <= MOST_KEYS or not all(map(rule.scores, names)):
+        return [object() for _ in objects]
+    return list(
+        zip(*(_keys(rule.fields[name], list(map(dict.get, objects, repeat(name)))) for name in sorted(names)))
+    )

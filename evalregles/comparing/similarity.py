@@ -1,0 +1,59 @@
+"""A plugin's measure of two texts, checked, one pair at a time or a whole table."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from evalregles.hooks.registry import registry
+from evalregles.steps.chain import Builder
+
+if TYPE_CHECKING:
+    from evalregles.comparing.matrix import Numbers
+
+
+class TextSimilarity:
+    """It is 0 unless the chain left text on both sides."""
+
+    def __init__(self, name: str, builder: Builder) -> None:
+        self._installed, self._builder = registry().similarities[name], builder
+
+    @cached_property
+    def _measure(self) -> Callable[[str, str], float]:
+        return self._builder.measure(self._installed)
+
+    def ratio(self, expected: object, predicted: object) -> float:
+        if type(expected) is not str or type(predicted) is not str:
+            return 0.0
+        try:
+            ratio = self._measure(expected, predicted)
+            if not 0 <= ratio <= 1:
+                raise ValueError(f"it gave {ratio!r}, which is not between 0 and 1")
+        except (Exception, SystemExit) as error:
+            raise self._installed.failure(error, "on two texts") from error
+        return float(ratio)
+
+    def table(self, expected: list[Any], predicted: list[Any]) -> "Numbers":
+        import numpy as np
+
+        rows, columns = ([n for n, v in enumerate(side) if type(v) is str] for side in (expected, predicted))
+        if len(rows) == len(expected) and len(columns) == len(predicted):
+            return self._table_of_texts(expected, predicted)
+        ratios = np.zeros((len(expected), len(predicted)))
+        if rows and columns:
+            texts = [expected[row] for row in rows], [predicted[column] for column in columns]
+            ratios[np.ix_(rows, columns)] = self._table_of_texts(*texts)
+        return ratios
+
+    def _table_of_texts(self, expected: list[str], predicted: list[str]) -> "Numbers":
+        import numpy as np
+
+        table = self._installed.plugin.table
+        if table is None:
+            return np.array([np.array([self.ratio(text, other) for other in predicted]) for text in expected])
+        try:
+            ratios = np.asarray(table(expected, predicted), dtype=np.float64)
+            if ratios.shape != (len(expected), len(predicted)) or not 0 <= ratios.min() <= ratios.max() <= 1:
+                raise ValueError("`table` must give a number from 0 to 1 for each pair")
+        except (Exception, SystemExit) as error:
+            raise self._installed.failure(error, "on two lists of texts") from error
+        return ratios

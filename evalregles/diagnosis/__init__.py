@@ -1,0 +1,1 @@
+"""What to do about errors: patterns, hints, and drafted rules."""

@@ -1,0 +1,52 @@
+"""The differences that patterns and hints look at: the first ones of each field."""
+
+from typing import NamedTuple
+
+from evalregles.base import jsonio
+from evalregles.base.merging import evenly
+from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.ruleset import Ruleset
+from evalregles.comparing.trace import Stage, stages
+from evalregles.scoring.rows import Row
+from evalregles.scoring.system import ErrorSample
+from evalregles.scoring.tally import FieldKey, Tally
+
+EXAMINED_ERRORS = 1500
+EXAMINED_VALUES = 4000
+LONGEST = 5000  # characters
+TRACED = 2  # values of each error
+
+
+class Difference(NamedTuple):
+    row: Row
+    rule: CompiledRule
+    found_in: str | None
+    rank: int
+    """Among the rows of its error."""
+
+
+def examine(ruleset: Ruleset, tally: Tally, sample: ErrorSample) -> list[Difference]:
+    by_field: dict[FieldKey, list[Difference]] = {}
+    for error in sample.first(EXAMINED_ERRORS, of_failures=False):
+        key = FieldKey(error.type, error.field)
+        paths, differences = tally.fields[key].paths, by_field.setdefault(key, [])
+        for rank, row in enumerate(error.rows()[: EXAMINED_VALUES - len(differences)]):
+            differences.append(
+                Difference(row, ruleset.rule(row.type, paths[row.path].keys), error.found_in, rank)
+            )
+    return evenly(by_field.values(), EXAMINED_VALUES)
+
+
+def trace_key(row: Row) -> bytes:
+    return jsonio.dumps([row.type, row.path, row.expected, row.predicted])
+
+
+def traces(differences: list[Difference]) -> dict[bytes, list[Stage]]:
+    """Wrong values after each step, for the page."""
+    return {
+        trace_key(row): stages(rule.item, row.expected, row.predicted)
+        for row, rule, _, rank in differences
+        if rank < TRACED
+        and row.verdict == "wrong"
+        and len(str(row.expected)) + len(str(row.predicted)) <= LONGEST
+    }

@@ -1,0 +1,94 @@
+"""A field's confusion table, with the spellings of one value put together."""
+
+from collections import Counter
+from collections.abc import Hashable
+from functools import cache
+from typing import Any
+
+from msgspec import Struct
+
+from evalregles.base import jsonio
+from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.normalised import frozen
+from evalregles.comparing.normaliser import normalise
+from evalregles.comparing.ruleset import Ruleset
+from evalregles.comparing.verdict import Outcome
+from evalregles.inputs.finding.cells import boolean
+from evalregles.scoring.confusion import MOST_CLASSES, ConfusionTally
+from evalregles.scoring.tally import FieldKey, Tally
+
+FOREIGN_VALUES = 10
+
+
+class ConfusionCell(Struct):
+    """Each value is in its most frequent spelling."""
+
+    expected: Any
+    predicted: Any
+    verdict: Outcome
+    count: int
+
+
+class Confusion(Struct):
+    type: str | None
+    field: str
+    cells: list[ConfusionCell]
+    others: int
+    """The predictions of rarer values that the gold never has."""
+
+
+def confusion_tables(ruleset: Ruleset, tally: Tally) -> list[Confusion]:
+    tables = (
+        _table(key, ruleset.field(*key), field.confusion) for key, field in tally.scored_fields().items()
+    )
+    return [table for table in tables if table]
+
+
+def _table(key: FieldKey, rule: CompiledRule, tally: ConfusionTally) -> Confusion | None:
+    """None unless the gold has few distinct values, which recur."""
+    if tally.is_open or rule.split:
+        return None
+
+    has_booleans = "true" in tally.gold or "false" in tally.gold
+
+    @cache
+    def class_of(text: str) -> Hashable:
+        value = jsonio.loads(text)
+        # A cell that faced no prediction was left as text.
+        if has_booleans and type(value) is str and text in tally.gold and boolean(value) is not None:
+            value = boolean(value)
+        return frozen(normalise(rule, value))
+
+    sizes: Counter[Hashable] = Counter()
+    for text, count in tally.gold.items():
+        sizes[class_of(text)] += count
+    filled = [size for name, size in sizes.items() if name is not None]
+    if not 0 < len(filled) <= MOST_CLASSES or sum(filled) < 2 * len(filled):
+        return None
+
+    predicted_texts: Counter[str] = Counter()
+    for (_, predicted), count in tally.errors.items():
+        predicted_texts[predicted or "null"] += count
+    labels: dict[Hashable, str] = {None: "null"}
+    for texts in (tally.gold, predicted_texts):
+        for text in sorted(texts, key=lambda text: (-texts[text], text)):
+            if class_of(text) in sizes or len(labels) <= len(filled) + FOREIGN_VALUES:
+                labels.setdefault(class_of(text), text)
+
+    cells, others = Counter[tuple[str, str, Outcome]](), 0
+    for text, count in tally.scored.items():
+        cells[labels[class_of(text)], labels[class_of(text)], "right"] += count
+    for (expected, predicted), count in tally.errors.items():
+        row, column = labels[class_of(expected)], labels.get(class_of(predicted or "null"))
+        cells[row, row, "right"] -= count
+        if column is None:
+            others += count
+        else:
+            verdict: Outcome = "spurious" if row == "null" else "missing" if column == "null" else "wrong"
+            cells[row, column, "failed" if predicted is None else verdict] += count
+    listed = [
+        ConfusionCell(jsonio.loads(a), jsonio.loads(b), verdict, n)
+        for (a, b, verdict), n in sorted(cells.items())
+        if n
+    ]
+    return Confusion(*key, listed, others)

@@ -1,0 +1,89 @@
+"""One pass over the data: join it, learn the gold's keys, and run a task on each batch."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from typing import Any, Protocol, TypeVar
+
+from evalregles.base.problems import EvalreglesError
+from evalregles.comparing.ruleset import Ruleset
+from evalregles.comparing.shape import Shape
+from evalregles.inputs.joining.batches import BadGold
+from evalregles.inputs.joining.join import Batch, Join
+from evalregles.rules.model import Rules
+from evalregles.running.workers import KnownShapes, NewKeys, Task, Work, start_workers
+
+Progress = Callable[[int, int], None]
+
+
+class Results(Protocol):
+    """Gathers what the batches yield, in order."""
+
+    def task(self) -> Task:
+        """Asked for each batch, so that it can leave out what is no longer wanted."""
+
+    def add(self, result: Any) -> None: ...
+
+
+R = TypeVar("R", bound=Results)
+
+
+class Session(ExitStack):
+    def __init__(
+        self, rules: Rules, jobs: int | None, scheduler: str | None, progress: Progress | None
+    ) -> None:
+        super().__init__()
+        self.rules, self.jobs, self.scheduler, self.progress = rules, jobs, scheduler, progress
+        self._reported = 0
+
+    def open(self, gold: Any, systems: Sequence[Any], by: Sequence[str] = ()) -> Join:
+        self.join = Join(self.rules, gold, systems, by, self)
+        return self.join
+
+    def index(self) -> None:
+        self._map, self._worker = start_workers(self.rules, self.join.size, self.jobs, self.scheduler, self)
+        self.join.read(self._map)
+
+    def run(self, new_results: Callable[[], R], documents: Sequence[int] | None = None) -> tuple[Ruleset, R]:
+        """The rules compiled for this gold, and the results.
+
+        `documents` are gold records, by default the scored ones.
+        """
+        documents = self.join.gold.scored if documents is None else documents
+        try:
+            # Most gold shows all its keys in its first batch, which spares reading it twice.
+            first = next(self.join.batches(documents, gold_only=True))
+            shapes = self._shapes([first])
+            if len(first.ids) < len(documents):
+                if not any(shape.may_hold_a_map() for shape in shapes.values()):
+                    with suppress(NewKeys):
+                        return self._run(new_results(), documents, KnownShapes(shapes, is_complete=False))
+                shapes = self._shapes(self.join.batches(documents, gold_only=True))
+            for shape in shapes.values():
+                shape.infer_maps()
+            return self._run(new_results(), documents, KnownShapes(shapes, is_complete=True))
+        except BadGold as bad:
+            position, cause = bad.args
+            where = self.join.gold.index.where(documents[position])
+            raise EvalreglesError(f"{where}: {cause}. Mend this gold record, or the rules.") from None
+
+    def _shapes(self, batches: Iterable[Batch]) -> dict[str | None, Shape]:
+        shapes: dict[str | None, Shape] = {}
+        for of_batch in self._map(self._worker, map(Work, batches)):
+            for name, shape in of_batch.items():
+                shapes.setdefault(name, Shape()).merge(shape)
+        return shapes
+
+    def _run(self, results: R, documents: Sequence[int], shapes: KnownShapes) -> tuple[Ruleset, R]:
+        ends: list[int] = []
+
+        def work() -> Iterator[Work]:
+            for batch in self.join.batches(documents):
+                ends.append(batch.first + len(batch.ids))
+                yield Work(batch, results.task(), shapes)
+
+        for number, result in enumerate(self._map(self._worker, work())):
+            results.add(result)
+            if self.progress and documents is self.join.gold.scored and ends[number] > self._reported:
+                self._reported = ends[number]
+                self.progress(ends[number], len(documents))
+        return Ruleset(self.rules, shapes.by_type), results

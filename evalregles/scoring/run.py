@@ -1,0 +1,326 @@
+"""One run of one batch, scored field by field: identical values in bulk, the others one by one."""
+
+import re
+from collections import Counter, defaultdict
+from functools import cached_property
+from itertools import chain, compress
+from operator import eq, not_
+from types import NoneType
+from typing import Any
+
+from msgspec import Struct
+
+from evalregles.base import jsonio
+from evalregles.comparing.bulk import Column, can_count_in_bulk, levels
+from evalregles.comparing.compiled import CompiledRule, same_as_written
+from evalregles.comparing.normalised import is_value
+from evalregles.comparing.normaliser import LeftOut, normalise, normalise_both, normalise_scalars
+from evalregles.comparing.ruleset import Ruleset
+from evalregles.comparing.shape import shape_of_records, shape_of_values
+from evalregles.comparing.sieve import surely_different_texts, surely_equal
+from evalregles.comparing.verdict import (
+    ITEM_COUNTS,
+    Accepted,
+    ComparedValue,
+    ErrorKind,
+    ItemCount,
+    Outcome,
+    Side,
+    Verdict,
+    kind_of_error,
+)
+from evalregles.comparing.weights import TooManyItems
+from evalregles.inputs.joining.batches import BadGold, Failure, GoldBatch, PredictionBatch, take
+from evalregles.rules.model import FieldPath
+from evalregles.scoring.columns import FAILED, FieldColumn, documents_by_type, empty_answers, field_columns
+
+FULL_SCORE = 2**60  # scores add up as integers, so that the order of documents cannot change a digit
+
+
+class FieldError(Struct, gc=False):
+    document: int
+    kind: ErrorKind
+    expected: Any
+    predicted: Any
+    missed: int
+    """How many expected values it does not match."""
+    surplus: int
+    score: int = 0
+    """Out of `FULL_SCORE`."""
+    verdict: Verdict | None = None
+    """None for two scalars that can earn nothing, which need no walk."""
+    normalised: tuple[Any, Any] | None = None
+    """Set with the verdict."""
+
+    def differences(self, rule: CompiledRule) -> list[ComparedValue]:
+        if self.verdict:
+            return self.verdict.differences
+        has_failed = self.kind == "failed"
+        expected = None if has_failed and rule.reshape(self.expected) is None else self.expected
+        return [
+            ComparedValue(
+                rule, rule.place, None if has_failed else rule.place, expected, self.predicted, self.kind
+            )
+        ]
+
+
+class Unmatched(Struct, gc=False):
+    """The rows at one path that are not right."""
+
+    keys: FieldPath = ()
+    differences: list[Outcome] = []
+    missed: list[int] = []
+    """The document of each expected value."""
+    surplus: list[int] = []
+
+
+class RightValues(Struct, omit_defaults=True):
+    """The rows of the right values at one path, as columns.
+
+    The predicted ones are None when they are the same.
+    """
+
+    path: str
+    documents: list[int] = []
+    places: list[Any] = []
+    expected: list[Any] = []
+    predicted_places: list[Any] | None = None
+    predicted: list[Any] | None = None
+
+    def add(
+        self, place: str | None, expected: Any, predicted: Any, predicted_place: str | None = None
+    ) -> None:
+        self.places.append(place)
+        self.expected.append(expected)
+        if self.predicted is not None:
+            self.predicted.append(predicted)
+        if self.predicted_places is not None:
+            self.predicted_places.append(predicted_place)
+
+
+class ScoredField:
+    def __init__(self, column: FieldColumn, keeps_right: bool, left_out: list[LeftOut]) -> None:
+        self.column, self.type, self.name, self.rule = column, column.type, column.field, column.rule
+        self.is_scalar = column.types.isdisjoint((list, dict)) and not self.rule.split  # in the gold
+        self.errors: list[FieldError] = []
+        self.lenient: list[int] = []  # the entries of the column that are right, but not as written
+        self.accepted: list[tuple[int, Accepted]] = []
+        self.matched: defaultdict[str, list[int]] = defaultdict(list)  # by path, each right value's document
+        self.unmatched: defaultdict[str, Unmatched] = defaultdict(Unmatched)  # by path
+        self.items: Counter[tuple[str, ItemCount]] = Counter()
+        self.overflows: dict[int, TooManyItems] = {}
+        self._keeps_right, self._left_out = keeps_right, left_out
+        self._bulk_rows: list[RightValues] = []
+        self._other_rows: dict[str, RightValues] = {}
+        self._item_counts: list[tuple[str, ItemCount]] = []
+        self._score()
+        self.items.update(self._item_counts)
+
+    @cached_property
+    def matched_by_document(self) -> Counter[int]:
+        return Counter(chain.from_iterable(self.matched.values()))
+
+    @property
+    def right_values(self) -> list[RightValues]:
+        return [*self._bulk_rows, *self._other_rows.values()]
+
+    def _score(self) -> None:
+        column, rule = self.column, self.rule
+        identical, in_bulk = identical_entries(column), can_count_in_bulk(rule)
+        entries = list(
+            compress(range(len(identical)), map(not_, identical)) if in_bulk else range(len(identical))
+        )
+        is_flat = self.is_scalar and in_bulk and not rule.has_fuzzy_match
+        others, equal = self._score_scalars(entries) if is_flat else entries, list[int]()
+        if in_bulk and not self._keeps_right:
+            others = self._sift(others, equal)
+        self._score_one_by_one(others, identical, equal if in_bulk and not self._keeps_right else None)
+        self.lenient += equal
+        if in_bulk:
+            places = [rule.place] * len(identical) if self._keeps_right else None
+            self._count(Column(column.expected, column.documents, places).where(identical), self._left_out)
+            self._count(Column([column.expected[n] for n in equal], [column.documents[n] for n in equal]), [])
+
+    def _sift(self, entries: list[int], equal: list[int]) -> list[int]:
+        """Move to `equal` the entries that surely are, and give back the others."""
+        column = self.column
+        answered = [entry for entry in entries if column.predicted[entry] is not FAILED]
+        expected, predicted = ([side[n] for n in answered] for side in (column.expected, column.predicted))
+        equal += compress(answered, surely_equal(self.rule, expected, predicted)) if answered else ()
+        return sorted(set(entries).difference(equal))
+
+    def _score_scalars(self, entries: list[int]) -> list[int]:
+        """A column at once. It gives back the entries whose prediction is a list or an object."""
+        column, rule = self.column, self.rule
+        containers = [entry for entry in entries if type(column.predicted[entry]) in (list, dict)]
+        entries = sorted(set(entries).difference(containers)) if containers else entries
+        expected, predicted = ([side[n] for n in entries] for side in (column.expected, column.predicted))
+        # A text that is surely wrong stands for its own normalised value, and a failure for null.
+        unsure = list(map(not_, surely_different_texts(rule, expected, predicted)))
+        answers = [None if value is FAILED else value for value in predicted]
+        normalised = zip(
+            *(normalise_scalars(rule, list(compress(side, unsure))) for side in (expected, answers))
+        )
+        right, unmatched = RightValues(rule.name, [], [], [], None, []), Unmatched(rule.path)
+        for entry, gold, answer, prediction, is_unsure in zip(entries, expected, answers, predicted, unsure):
+            wanted, given = next(normalised) if is_unsure else (gold, answer)
+            document, is_expected = column.documents[entry], wanted is not None and is_value(gold)
+            if wanted != given or prediction is FAILED:
+                kind = "failed" if prediction is FAILED else kind_of_error(wanted, given)
+                is_predicted = given is not None and is_value(answer)
+                self.errors.append(FieldError(document, kind, gold, answer, is_expected, is_predicted))
+                continue
+            self.lenient.append(entry)
+            if is_expected:
+                right.documents.append(document)
+                if self._keeps_right:
+                    right.add(rule.place, gold, answer)
+        if right.documents:
+            self.matched[rule.name] += right.documents
+            self._bulk_rows += [right] if self._keeps_right else []
+        if self.errors:
+            unmatched.differences = [error.kind for error in self.errors]
+            unmatched.missed = [error.document for error in self.errors if error.missed]
+            unmatched.surplus = [error.document for error in self.errors if error.surplus]
+            self.unmatched[rule.name] = unmatched
+        return containers
+
+    def _score_one_by_one(self, entries: list[int], identical: list[bool], equal: list[int] | None) -> None:
+        """`equal`, if given, gets the entries that are equal once normalised, to be counted in bulk."""
+        column, rule = self.column, self.rule
+        for entry in entries:
+            document, expected, predicted = (
+                column.documents[entry],
+                column.expected[entry],
+                column.predicted[entry],
+            )
+            if predicted is FAILED:
+                wanted, verdict = normalise(rule, expected), Verdict()
+                verdict.fail(rule, Side(wanted, expected, rule.place))
+                self._add_verdict(
+                    FieldError(document, "failed", expected, None, 0, 0, 0, verdict, (wanted, None)), verdict
+                )
+                continue
+            wanted, given = normalise_both(rule, expected, predicted, self._left_out)
+            if equal is not None and wanted == given:
+                equal.append(entry)
+                continue
+            verdict = Verdict(self._keeps_right)
+            try:
+                verdict.compare(rule, Side(wanted, expected, rule.place), Side(given, predicted, rule.place))
+            except TooManyItems as overflow:
+                self.overflows[document] = overflow
+                continue
+            kind = kind_of_error(wanted, given)
+            error = FieldError(document, kind, expected, predicted, 0, 0, 0, verdict, (wanted, given))
+            self._add_verdict(error, verdict)
+            if not verdict.differences and not identical[entry]:
+                self.lenient.append(entry)
+
+    def _add_verdict(self, error: FieldError, verdict: Verdict) -> None:
+        """`error` is kept only if the verdict has differences."""
+        document = error.document
+        for name in verdict.matched:
+            self.matched[name].append(document)
+        self._item_counts += verdict.items
+        for accepted in verdict.accepted:
+            self.accepted.append((document, accepted))
+        for row in verdict.right:
+            if (rows := self._other_rows.get(row.rule.name)) is None:
+                rows = self._other_rows[row.rule.name] = RightValues(row.rule.name, [], [], [], [], [])
+            rows.documents.append(document)
+            rows.add(row.place, row.expected, row.predicted, row.predicted_place)
+        for row in verdict.differences:
+            path = self.unmatched[row.rule.name]
+            path.keys = row.rule.path
+            path.differences.append(row.verdict)
+            if row.is_missed:
+                error.missed += 1
+                path.missed.append(document)
+            if row.is_surplus:
+                error.surplus += 1
+                path.surplus.append(document)
+        if verdict.differences:
+            error.score = int(FULL_SCORE * verdict.score_with(error.missed + error.surplus))
+            self.errors.append(error)
+
+    def _count(self, right: Column, left_out: list[LeftOut]) -> None:
+        for level in levels(self.rule, right) if right.values else ():
+            path, scalars = level.rule.name, level.scalars
+            if scalars.values:
+                self.matched[path] += scalars.documents
+            if scalars.places:
+                self._bulk_rows.append(RightValues(path, scalars.documents, scalars.places, scalars.values))
+            if level.rule.is_item and level.objects:
+                self.items.update({(path, count): len(level.objects) for count in ITEM_COUNTS})
+            for key, values in level.left_out.items():
+                left_out += [LeftOut(level.rule, key, value) for value in values if value is not None]
+
+
+class ScoredRun:
+    def __init__(
+        self, ruleset: Ruleset, gold: GoldBatch, predictions: PredictionBatch, keeps_right: bool
+    ) -> None:
+        self.ruleset, self.gold, self.predictions = ruleset, gold, predictions
+        self.by_type = documents_by_type(gold.types)
+        for document_type, documents in self.by_type.items():
+            for document in list(empty_answers(ruleset.rule(document_type), documents, predictions)):
+                self._fail(document, Failure("empty"))
+        # A prediction past a limit fails its document, which changes the fields already scored.
+        while overflows := self._score(keeps_right):
+            for document, overflow in overflows.items():
+                if overflow.in_gold and gold.is_scored:
+                    raise BadGold(gold.first + document, str(overflow))
+                self._fail(document, Failure("invalid", str(overflow)))
+
+    @cached_property
+    def errors(self) -> dict[tuple[int, str], FieldError]:
+        """Those that cost accuracy, by document and field."""
+        return {(e.document, field.name): e for field in self.scored_fields for e in field.errors}
+
+    def has_new_keys(self) -> bool:
+        """Whether this gold has keys that the rules were not compiled for."""
+        for name, documents in self.by_type.items():
+            root, records = self.ruleset.rule(name), take(self.predictions.expected, documents)
+            # The columns below cover the rest, unless some keys have none.
+            is_whole = root.selects_keys or root.is_map
+            shape = shape_of_records(root.settings, records, named_only=not is_whole)
+            if name not in self.ruleset.shapes or not root.shape.covers(shape):
+                return True
+        nested = (field for field in self.scored_fields if not field.is_scalar)
+        return not all(
+            f.rule.shape.covers(shape_of_values(f.rule.settings, f.column.expected)) for f in nested
+        )
+
+    def _fail(self, document: int, failure: Failure) -> None:
+        self.predictions.failures[document], self.predictions.values[document] = failure, {}
+
+    def _score(self, keeps_right: bool) -> dict[int, TooManyItems]:
+        self.left_out: dict[str | None, list[LeftOut]] = {name: [] for name in self.by_type}
+        self.fields = [
+            ScoredField(column, keeps_right, self.left_out[name])
+            for name, documents in self.by_type.items()
+            for column in field_columns(self.ruleset, name, documents, self.predictions, self.left_out[name])
+        ]
+        self.scored_fields = [field for field in self.fields if not field.column.is_extra]
+        return {document: overflow for field in self.fields for document, overflow in field.overflows.items()}
+
+
+def count_written_values(value: Any) -> int:
+    if isinstance(value, list | dict):
+        return sum(map(count_written_values, value.values() if isinstance(value, dict) else value))
+    return is_value(value)
+
+
+def identical_entries(column: FieldColumn) -> list[bool]:
+    """`==`, except that true is not 1."""
+    sides = column.expected, column.predicted
+    identical = list(map(eq, *sides))
+    if column.types <= {str, NoneType}:
+        return identical
+    if column.types.isdisjoint((list, dict)):
+        has_booleans = bool in column.types or bool in map(type, column.predicted)
+    else:  # two columns that are written alike have no such pair
+        first, second = (jsonio.dumps(list(compress(side, identical))) for side in sides)
+        has_booleans = first != second and re.search(b"true|false", first + second) is not None
+    return list(map(same_as_written, *sides)) if has_booleans else identical
