@@ -38,12 +38,12 @@ def wilson(ratio: float, size: float) -> Interval:
 def clustered_interval(sums: RatioSums, repeats: int) -> Interval | None:
     if not sums.wholes:
         return None
-    size = effective_size(sums, repeats)
-    low, high = wilson(sums.parts / sums.wholes, size)
-    if size > sums.wholes**2 / sums.squared_wholes:
-        # The size rests on how little the documents differ, which one unseen failure would end.
-        low, _ = wilson(sums.parts / (sums.wholes + sums.wholes / sums.documents), size)
-    return low, high
+    ratio, size = sums.parts / sums.wholes, effective_size(sums, repeats)
+    # The lower bound starts from the ratio that half an unseen all-wrong document would leave.
+    # It is never below that of documents that are each all right or all wrong.
+    cautious, _ = wilson(ratio * sums.documents / (sums.documents + 0.5), size)
+    floor, _ = wilson(ratio, min(size, sums.wholes**2 / sums.squared_wholes))
+    return max(cautious, floor), wilson(ratio, size)[1]
 
 
 def effective_size(sums: RatioSums, repeats: int) -> float:

@@ -32,6 +32,11 @@ import json, sys, evalregles
 records = [map(json.loads, open(path, "rb")) for path in sys.argv[1:]]
 print(evalregles.evaluate(*records, jobs=1).total.correct)
 """
+HASHES = """
+import sys
+from evalregles.base.hashing import hash_of_file
+[hash_of_file(open(path, "rb")) for path in sys.argv[1:]]
+"""
 
 
 def ours(*arguments, jobs=1):
@@ -46,14 +51,15 @@ def peer(name, files):
     return [PYTHON, HERE / "peers.py", name, *files]
 
 
-def api(files):
-    code = "import sys, evalregles; print(evalregles.evaluate(*sys.argv[1:], jobs=1).total.correct)"
+def api(files, details=True):
+    code = f"import sys, evalregles; evalregles.evaluate(*sys.argv[1:], jobs=1, details={details})"
     return [PYTHON, "-c", code, *files]
 
 
 class Bench:
-    def __init__(self, folder, repeats):
+    def __init__(self, folder, repeats, other):
         self.data, self.repeats, self.output = Shapes(folder), repeats, folder / "output"
+        self.other = other
 
     def once(self, command):
         with self.output.open("wb") as output:
@@ -107,6 +113,7 @@ class Bench:
                 "JSON, default options": ours(*files, "--format", "json", jobs=None),
                 "phone, date, amount and a schema": ours(*files, "--regles", HERE / "business.toml"),
                 "Python, from paths": api(files),
+                "Python, from paths, details=False": api(files, details=False),
                 "Python, from records (their parsing included)": [PYTHON, "-c", FROM_MEMORY, *files],
             },
         )
@@ -147,16 +154,36 @@ class Bench:
                     for name in ("json", "csv", "markdown", "junit", "html")
                 },
                 "json, redacted": ours(*files, "--format", "json", "--redact"),
+                "--export values, as CSV": ours(*files, "--export", f"values={self.data.folder / 'v.csv'}"),
                 "--bascet": ours(*files, "--bascet"),
                 "audit": ours("audit", *files),
                 "audit, with phone, date and amount": ours(
                     "audit", *files, "--regles", HERE / "business.toml"
                 ),
-                "compare, two similar systems": ours("compare", *files, self.data.shuffled(LARGE)[1]),
+                "compare, two similar systems": ours("compare", *files, self.data.retrained(LARGE)[1]),
                 "compare, a candidate that is mostly wrong": ours("compare", *files, other),
                 "init": self._init(files[0]),
             },
         )
+
+    def slices(self):
+        files = self.data.tagged(LARGE)
+        self.table(
+            "100,000 tagged documents, one process",
+            {
+                "score": ours(*files),
+                "--by language": ours(*files, "--by", "language"),
+                "--by language --by pages": ours(*files, "--by", "language", "--by", "pages"),
+                "a process that hashes both inputs": [PYTHON, "-c", HASHES, *files],
+                "a process that hashes nothing": [PYTHON, "-c", HASHES],
+            },
+        )
+
+    def release(self):
+        """Against another installation, which `--against` names."""
+        for size in (15, 3000, LARGE) if self.other else ():
+            command = ours(*self.data.invoices(size))
+            self.table(f"{size:,} documents", {"the other": [self.other, *command[1:]], "this one": command})
 
     def million(self):
         self.table(
@@ -164,6 +191,7 @@ class Bench:
             {
                 "100,000": ours(*self.data.invoices(LARGE)),
                 "1,000,000, predictions shuffled": ours(*self.data.shuffled(10 * LARGE)),
+                "the same from Python, all rows kept": api(self.data.shuffled(10 * LARGE)),
             },
         )
 
@@ -174,6 +202,7 @@ class Bench:
             "Every text distinct and reworded, 50,000 documents": self.data.all_reworded(LARGE // 2),
             "Cyrillic, 50,000 documents": self.data.non_latin(LARGE // 2),
             "500 fields, 2,000 documents": self.data.wide(2000),
+            "Keys that are data, 20,000 documents": self.data.data_keys(20_000),
         }.items():
             self.table(title, {"bare script": baseline(files), "evalregles": ours(*files)})
 
@@ -205,7 +234,7 @@ class Bench:
             self.table(f"Gold as {suffix[1:]}", sizes)
 
 
-GROUPS = ["large", "small", "commands", "million", "shapes", "rows", "peers", "readers"]
+GROUPS = ["large", "small", "commands", "slices", "release", "million", "shapes", "rows", "peers", "readers"]
 
 
 def main():
@@ -213,6 +242,7 @@ def main():
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--data", type=Path, help="a folder in which to keep the generated data")
+    parser.add_argument("--against", type=Path, help="another `evalregles` program, for the group `release`")
     arguments = parser.parse_args()
     if unknown := set(arguments.groups) - set(GROUPS):
         parser.error(f"no group {min(unknown)}")
@@ -224,7 +254,7 @@ def main():
             compileall.compile_dir(HERE.parent.parent / package, quiet=1)
         print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores, {time.strftime('%Y-%m-%d')}")
         for group in arguments.groups or GROUPS:
-            getattr(Bench(folder, arguments.repeats), group)()
+            getattr(Bench(folder, arguments.repeats, arguments.against), group)()
 
 
 if __name__ == "__main__":

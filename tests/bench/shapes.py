@@ -62,6 +62,40 @@ class Shapes:
 
         return gold, self._made(f"shuffled-{documents}", make)[1]
 
+    def tagged(self, documents):
+        """Each gold record also has one of five languages, and a number of pages."""
+        original, predictions = self.invoices(documents)
+
+        def make(gold, _):
+            rng, languages = random.Random(0), ["fr", "en", "de", "es", "it"]
+            tags = iter(lambda: {"language": rng.choice(languages), "pages": rng.randint(1, 40)}, None)
+            write(gold, map(dict.__or__, read(original), tags))
+
+        return self._made(f"tagged-{documents}", make)[0], predictions
+
+    def retrained(self, documents):
+        """Another system: on one document in five, it has other errors."""
+        rng = random.Random(0)
+
+        def predicted(values, given):
+            if rng.random() < 0.8:
+                return given
+            return values | {field: f"{values[field]}?" for field in rng.sample(sorted(values), 1)}
+
+        return self._derived("retrained", documents, dict, predicted)
+
+    def data_keys(self, documents):
+        """An object whose keys are data, so that few of them recur."""
+
+        def make(gold, predictions):
+            rng = random.Random(0)
+            stocks = [{f"REF-{rng.randrange(10**6)}": n for n in range(5)} for _ in range(documents)]
+            write(gold, ({"id": n, "type": "t", "attendu": {"stock": s}} for n, s in enumerate(stocks)))
+            given = ({key: n + (rng.random() < 0.1) for key, n in stock.items()} for stock in stocks)
+            write(predictions, ({"id": n, "donnees": {"stock": s}} for n, s in enumerate(given)))
+
+        return self._made(f"data-keys-{documents}", make)
+
     def _derived(self, name, documents, expected, predicted, rows=0):
         """From the invoices' gold: `expected(values)`, and `predicted(values, their prediction)`."""
         sources = self.invoices(documents, rows)
