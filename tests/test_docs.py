@@ -45,9 +45,11 @@ def test_the_plugin_example(install):
 def test_the_audit_walk_through():
     assert blocks("audit.md", "text")[0] in cli("audit", "--regles", EXAMPLES[2]).stdout
     gold = EXAMPLES[2].parent / "exemples" / "cv" / "jeu_annote.jsonl"
-    assert (
-        "blind" in evalregles.audit(gold, rules=write("r.toml", blocks("audit.md", "toml")[0])).failures()[0]
+    unsigned, signed = (
+        evalregles.audit(gold, rules=write("r.toml", b)) for b in blocks("audit.md", "toml")[:2]
     )
+    assert (unsigned.outcome, signed.outcome) == ("needs sign-off", "passes")
+    assert "Lassalle Théo" in unsigned.render()
 
 
 def test_the_worked_example():
