@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from evalregles.base.problems import EvalreglesError
-from evalregles.base.text import write_atomically
+from evalregles.base.writing import write_atomically
 from evalregles.commands.setup import checked_rules
 from evalregles.inputs.joining.join import Join
 from evalregles.inputs.reading.file import STANDARD_INPUT

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from evalregles.base import jsonio
 from evalregles.base.problems import EvalreglesError
-from evalregles.base.text import write_atomically
+from evalregles.base.writing import write_atomically
 from evalregles.render.files import format_of, refuse_inputs, table_format_of
 from evalregles.report.common import ReportData
 from evalregles.report.redaction import without_values
