@@ -2,10 +2,13 @@
 
 import json
 import math
+import os
 from functools import cache
 from typing import Any
 
 import msgspec
+
+from evalregles.base import limits
 
 
 class Opaque:
@@ -29,6 +32,21 @@ def lenient_decoder() -> json.JSONDecoder:
     return json.JSONDecoder(parse_constant=_constant, parse_float=_float)
 
 
+def outer_pairs(text: str) -> list[tuple[str, Any]]:
+    """The entries of the object that opens the text, those with a repeated key included."""
+    last: list[tuple[str, Any]] = []
+
+    def keep(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        nonlocal last
+        last = pairs  # the outermost object is the last to close
+        return dict(pairs)
+
+    json.JSONDecoder(parse_constant=_constant, parse_float=_float, object_pairs_hook=keep).raw_decode(
+        text, text.index("{")
+    )
+    return last
+
+
 def why_not_json(error: ValueError) -> str:
     """The cause, without quoting the data."""
     if isinstance(error, json.JSONDecodeError):
@@ -37,7 +55,7 @@ def why_not_json(error: ValueError) -> str:
         return f"not valid JSON: {cause[0].lower()}{cause[1:]} ({where})"
     if isinstance(error, UnicodeDecodeError):
         return f"not valid {error.encoding} (byte {error.start + 1})"
-    return "not valid JSON: a number has too many digits"
+    return f"past a limit: {limits.TOO_MANY_DIGITS}"
 
 
 def dumps(value: object) -> bytes:
@@ -71,18 +89,13 @@ def _float(text: str) -> float | str:
 
 
 def _plain(value: Any) -> object:
+    """Data has been through `python_values`. This is for what steps return, and for rules given as a dict."""
     if isinstance(value, str):
         return str.__str__(value)[:]
-    if isinstance(value, Opaque):
+    if isinstance(value, Opaque | os.PathLike):
         return str(value)
-    if hasattr(value, "model_dump"):  # pydantic
-        return value.model_dump()
-    if type(value).__name__ in ("NAType", "NaTType"):  # pandas
-        return None
     if hasattr(value, "tolist"):  # numpy
         return value.tolist()
-    if hasattr(value, "isoformat"):
-        return value.isoformat()
     if hasattr(value, "items"):
         return dict(value.items())
     raise TypeError(f"a {type(value).__name__} has no JSON form")

@@ -2,6 +2,7 @@
 
 RECORD_BYTES = 64 * 2**20
 DEPTH = 100
+REPAIRED_CHARACTERS = 250_000
 ITEMS_TO_PAIR = 5_000
 SCALARS_TO_PAIR = 1_000  # beyond, the different scalars of a set are not shown side by side
 NESTED_ITEMS_TO_PAIR = 1_000  # items that hold lists are weighed pair by pair
@@ -14,6 +15,7 @@ YOUNG_OBJECTS = 200_000
 
 TOO_LONG = f"the record is longer than the limit of {RECORD_BYTES >> 20} MB"
 TOO_DEEP = f"the record is nested deeper than the limit of {DEPTH} levels"
+TOO_MANY_DIGITS = "an integer has more than 4,300 digits"  # the limit is Python's
 TOO_EXPANDED = (
     f"it expands past the limit of {EXPANSION_RATIO} times its size and {FREE_EXPANSION >> 20} MB. "
     "If the data is real, give it uncompressed"

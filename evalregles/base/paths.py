@@ -34,3 +34,8 @@ def short_names(paths: list[str]) -> dict[str, str]:
     shared = min(shared_start(min(paths), max(paths)), min(map(len, paths)) - 1)
     start = max(paths[0].rfind(separator, 0, shared) for separator in "/\\") + 1
     return {path: path[start:] for path in paths}
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """Sorts `2.json` before `10.json`, which matters by position and among duplicates."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(30), name), name

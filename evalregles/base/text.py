@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
@@ -19,6 +20,16 @@ def encoding_of(sample: bytes) -> str:
     import chardet
 
     return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8-sig"
+
+
+def is_a_guess(encoding: str) -> bool:
+    """Any bytes can be read as Windows-1252."""
+    return "1252" in encoding
+
+
+def not_utf8(name: str) -> str:
+    template = "{file} is not UTF-8, and was read as Windows-1252. If it is something else, set `encoding`."
+    return say(template, file=name)
 
 
 def read_text(path: Path) -> str:

@@ -158,18 +158,42 @@ def explain(
     help="The file to write. By default, regles.toml or NAME.toml.",
 )
 @click.argument("gold", type=PATH, required=False)
-def init(gold: str | None, example: str | None, rules: str | None) -> None:
-    """Write a first rules file, from the gold or an example.
+@click.argument("predictions", type=PATH, nargs=-1)
+def init(gold: str | None, predictions: tuple[str, ...], example: str | None, rules: str | None) -> None:
+    """Write a first rules file, from your data or an example.
+
+    With predictions, it works out where both sides have their ids and values, and prints the first score.
+    It completes a rules file that holds only [gold] and [predictions].
 
     \b
     Examples:
+      evalregles init gold/ answers/
       evalregles init gold.jsonl
       evalregles init --example cv
     """
-    written = evalregles.init(gold, example=example, rules=rules)
+    from evalregles.render.tools import worked_out
+    from evalregles.rules.resolve import load_rules
+
+    written = evalregles.init(gold, predictions, example=example, rules=rules)
     for path in written:
         note(f"Wrote {path}")
-    note(f"Next: evalregles --regles {written[0]}" + (" PREDICTIONS" if gold else ""))
+    drafted = None if example else load_rules(written[0])
+    for line in worked_out(drafted) if drafted else ():
+        note(line)
+    if drafted and drafted.predictions.path:
+        run_command(
+            evalregles.evaluate,
+            rules=written[0],
+            format_name="text",
+            reports=(),
+            lang="en",
+            redact=False,
+            exports=(),
+        )
+    note(
+        f"Next: evalregles --regles {written[0]}"
+        + (" PREDICTIONS" if drafted and not drafted.predictions.path else "")
+    )
 
 
 @main.command()

@@ -55,7 +55,7 @@ def evaluate(
     required_data(resolved, "gold", gold)
     with Session(resolved, jobs, scheduler, progress) as session:
         join = open_data(session, gold, [required_data(resolved, "predictions", predictions)], locked, by)
-        has_confidence = resolved.predictions.confidence is not None
+        has_confidence = resolved.predictions.has_confidence
         task = ScoreTask([run.name for run in join.runs], Keep.of(details), bascet, has_confidence)
         ruleset, results = session.run(lambda: SystemResults(task))
         check(ruleset, join.systems, [results.scores.tally])

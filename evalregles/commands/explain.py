@@ -14,6 +14,7 @@ from evalregles.comparing.trace import stages
 from evalregles.comparing.verdict import verdict_on
 from evalregles.comparing.weights import TooManyItems
 from evalregles.inputs.finding.values import is_too_deep
+from evalregles.inputs.reading.python_values import plain
 from evalregles.report.tools import Explanation, Setting, Trace
 from evalregles.rules.files import RulesSource
 from evalregles.rules.model import INHERITED, FieldPath, Rule, Rules
@@ -30,7 +31,7 @@ def explain(
     resolved = checked_rules(rules, examples=False)  # this is how a failing example is understood
     if is_too_deep([expected, predicted]):
         raise EvalreglesError(f"A value cannot be explained: {limits.TOO_DEEP}.")
-    expected, predicted = jsonio.loads(jsonio.dumps([expected, predicted]))
+    expected, predicted = jsonio.loads(jsonio.dumps(plain([expected, predicted])))
     document_type, notes = _choose_type(resolved, field, type)
     root = resolved.of_type(document_type)
     rule = Ruleset(resolved).rule(document_type, _path_of(root, field))

@@ -95,6 +95,10 @@ def coverage(t: Language, documents: Documents, run_count: int) -> list[Text]:
         lines.append(
             Text(t("{n} failed: {reasons}.", n=documents.failed, reasons=", ".join(reasons)), "weak")
         )
+    if documents.repaired:
+        lines.append(
+            Text(t("{n:prediction was|predictions were} repaired before scoring.", n=documents.repaired))
+        )
     left_out = [
         (
             documents.excluded,

@@ -1,9 +1,13 @@
 """The outlines of `explain` and `plugins`."""
 
+from collections.abc import Iterator
+
 from evalregles.base import jsonio
 from evalregles.base.paths import inline_toml
+from evalregles.base.validation import packaged
 from evalregles.render.outline import Block, Cell, Outline, Row, Section, Table, Text, pair
 from evalregles.report.tools import Explanation, Plugin
+from evalregles.rules.model import Rules
 
 
 def explanation(result: Explanation) -> Outline:
@@ -55,3 +59,14 @@ def _plugin(plugin: Plugin) -> list[Row]:
     ]
     first = Row([plugin.name, f"{plugin.package} {plugin.version}", plugin.summary])
     return [first, *(Row(["", "", Cell(detail, "quiet")]) for detail in details if detail)]
+
+
+def worked_out(rules: Rules) -> Iterator[str]:
+    """What `init` wrote about the inputs, each key with its meaning from the schema of rules."""
+    meanings = packaged("rules").schema["properties"]
+    for side, settings in (("gold", rules.gold), ("predictions", rules.predictions)):
+        keys = {key: value for key, value in settings.written.items() if key != "path"}
+        yield from [f"[{side}]"] if keys else []
+        for key, value in keys.items():
+            meaning = meanings[side]["properties"][key].get("description", "").partition(";")[0]
+            yield f"  {key} = {inline_toml(value)}  # {meaning}"

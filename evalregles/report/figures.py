@@ -108,6 +108,8 @@ class Documents(Struct):
     unreadable_records: int
     other_type: int = 0
     """Predictions whose type is not the gold's."""
+    repaired: int = 0
+    """Predictions that `repair` mended."""
 
 
 class Tracked(Struct):
@@ -177,6 +179,7 @@ def documents(join: Join, runs: list[Run], tally: Tally) -> Documents:
         skipped_predictions=sum(run.left_out["id_pattern"] for run in runs),
         unreadable_records=sum(run.left_out["unreadable"] for run in runs),
         other_type=tally.other_types,
+        repaired=sum(run.found["repaired"] for run in tally.runs.values()),
     )
 
 

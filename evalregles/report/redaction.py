@@ -1,10 +1,12 @@
 """Report data without the documents' values, nor the keys that are data."""
 
+import re
 from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
 from evalregles.base import jsonio
+from evalregles.base.language import Message, say
 from evalregles.base.spool import Spool
 from evalregles.report.common import Details
 from evalregles.rules.model import EVERY_KEY
@@ -44,6 +46,8 @@ def without_values(part: T) -> T:
         value = getattr(part, name)
         if name in VALUE_FIELDS:
             changes[name] = _hidden(value)
+        elif name == "warnings":
+            changes[name] = list(map(_warning, value))
         elif name in ("place", "predicted_place"):
             changes[name] = _place(value, part.path)  # type: ignore[attr-defined]
         elif isinstance(value, list | Struct):
@@ -51,6 +55,17 @@ def without_values(part: T) -> T:
     if isinstance(part, Error) and any(_is_in_a_map(row.path) for row in part.differences):
         changes["places"] = list(dict.fromkeys(row.path for row in part.differences))
     return structs.replace(part, **changes)  # type: ignore[type-var]
+
+
+def _warning(text: str) -> str:
+    """What passes for an unknown id may be a value, in a row that was cut in two."""
+    if isinstance(text, Message) and "such as {ids}" in text.template:
+        return say(text.template, **text.values | {"ids": REDACTED})
+    return (
+        text
+        if isinstance(text, Message)
+        else re.sub(r"(?s)(?<=not in the gold, such as ).*", f"{REDACTED}.", text)
+    )
 
 
 def _hidden(value: Any) -> str | None:

@@ -28,6 +28,8 @@ from evalregles.scoring.rows import Error
 from evalregles.scoring.system import Scores, SystemResults
 from evalregles.scoring.tally import Tally, UnstableDocument
 
+POOR_F1 = 0.75  # below it, the layout is looked at again
+
 
 class RunFigures(Figures, omit_defaults=True):
     name: str
@@ -136,7 +138,7 @@ def build_score(
     runs = _runs(join, scores)
     differences = examine(ruleset, tally, results.rows.sample)
     patterns = find_patterns(differences)
-    trust = confidence.summarise(scores.confidence) if rules.predictions.confidence is not None else None
+    trust = confidence.summarise(scores.confidence) if rules.predictions.has_confidence else None
     return ScoreData(
         **common_keys(rules, join, title, Details(systems=[results.rows], traces=traces(differences))),
         warnings=[*reading_warnings(join), *scoring_warnings(ruleset, tally), *_warnings(patterns, trust)],
@@ -156,11 +158,19 @@ def build_score(
         bascet=bascet.summarise(scores.bascet) if scores.bascet else None,
         confidence=trust,
         patterns=patterns,
-        hints=find_hints(rules, differences, scores.gold_values),
+        hints=[*_layout_hints(join, total), *find_hints(rules, differences, scores.gold_values)],
         concentration=[
             Concentration(d.id, d.type, d.errors, d.fields) for d in tally.worst if d.errors > run_count
         ],
     )
+
+
+def _layout_hints(join: Join, total: Figures) -> list[Hint]:
+    if total.f1 is None or total.f1 >= POOR_F1:
+        return []
+    from evalregles.diagnosis.layout import layout_hints
+
+    return layout_hints(join)
 
 
 def _warnings(patterns: list[Pattern], trust: Confidence | None) -> Iterator[str]:

@@ -17,6 +17,7 @@ from evalregles.scoring.run import FULL_SCORE
 from evalregles.scoring.system import StoredRows
 
 TABLES = ("values", "differences", "documents", "fields")
+LAST = "\U0010ffff"  # for the items that only the prediction has
 
 ColumnType = Literal["text", "integer", "number", "value", "tag"]
 """A value or a tag may be of any JSON type."""
@@ -108,7 +109,7 @@ def _values(
                 positions[row.id],
                 runs[row.run],
                 row.field,
-                _place_order(row.place),
+                _place_order(row.place or LAST + (row.predicted_place or "")),
                 len(rows),
                 structs.astuple(row),
             )
@@ -118,9 +119,9 @@ def _values(
 
 
 @lru_cache(maxsize=4096)
-def _place_order(place: str | None) -> str:
-    """`lines[2]` before `lines[10]`, and the items that only the prediction has last."""
-    return "\U0010ffff" if place is None else re.sub(r"(?<=\[)\d+", lambda digits: digits[0].zfill(9), place)
+def _place_order(place: str) -> str:
+    """`lines[2]` before `lines[10]`."""
+    return re.sub(r"(?<=\[)\d+", lambda digits: digits[0].zfill(9), place)
 
 
 def _documents(stored: StoredRows) -> Table:

@@ -23,8 +23,10 @@ class InputSettings(Struct, frozen=True):
     id: Location | None = None
     id_pattern: str | None = None
     type: Location | Literal[False] | None = None
-    values: Location | None = None
+    values: Location | list[list[str | int]] | None = None
     decode: bool = False
+    repair: bool = False
+    unwrap: dict[str, str] | None = None
     rename: dict[str, str] = {}
     schema: str | dict[str, str] | None = None
     confidence: Location | None = None
@@ -45,6 +47,19 @@ class InputSettings(Struct, frozen=True):
 
     def changed(self, **keys: Any) -> "InputSettings":
         return self.of(self.written | keys)
+
+    @property
+    def decodes(self) -> bool:
+        return self.decode or self.repair
+
+    @property
+    def has_confidence(self) -> bool:
+        return self.confidence is not None or "confidence" in (self.unwrap or {})
+
+    def places_of_values(self) -> list[Location]:
+        """Those that `values` names, in the order to try them."""
+        values: Any = self.values
+        return [] if values is None else values if values and isinstance(values[0], list) else [values]
 
     @property
     def id_column(self) -> str | None:

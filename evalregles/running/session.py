@@ -1,7 +1,7 @@
 """One pass over the data: join it, learn the gold's keys, and run a task on each batch."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
 from evalregles.base.problems import EvalreglesError
@@ -41,14 +41,30 @@ class Session(ExitStack):
 
     def index(self) -> None:
         self._map, self._worker = start_workers(self.rules, self.join.size, self.jobs, self.scheduler, self)
-        self.join.read(self._map)
+        with self._while_unchanged():
+            self.join.read(self._map)
+
+    @contextmanager
+    def _while_unchanged(self) -> Iterator[None]:
+        """A file that was rewritten is the cause of whatever else went wrong."""
+        try:
+            yield
+        except EvalreglesError:
+            self.join.check_unchanged()
+            raise
+        self.join.check_unchanged()
 
     def run(self, new_results: Callable[[], R], documents: Sequence[int] | None = None) -> tuple[Ruleset, R]:
         """The rules compiled for this gold, and the results.
 
         `documents` are gold records, by default the scored ones.
         """
-        documents = self.join.gold.scored if documents is None else documents
+        with self._while_unchanged():
+            return self._survey_and_run(
+                new_results, self.join.gold.scored if documents is None else documents
+            )
+
+    def _survey_and_run(self, new_results: Callable[[], R], documents: Sequence[int]) -> tuple[Ruleset, R]:
         try:
             # Most gold shows all its keys in its first batch, which spares reading it twice.
             first = next(self.join.batches(documents, gold_only=True))

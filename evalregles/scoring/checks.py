@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from evalregles.base.language import say
-from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, closest, some
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.shape import Shape
@@ -52,17 +51,18 @@ def check(ruleset: Ruleset, systems: list[list[Run]], tallies: list[Tally]) -> N
 def _check_values(runs: list[Run], tally: Tally) -> None:
     for number, run in enumerate(runs):
         layout, found = run.index.inputs[0].layout, tally.runs[number].found
-        where = key_path(layout.written(layout.values))
+        where = layout.places_of_values()
         if not found["located"]:
             record = run.index.record(max(run.record_for))[1]
             raise EvalreglesError(
-                f"{run.name}: no prediction has its values at `{where}`. One record's keys are "
+                f"{run.name}: no prediction has its values at {where}. One record's keys are "
                 f"{some(record if isinstance(record, dict) else ())}. Set `values` in [predictions]: "
-                "`values = []` when the record is its own values."
+                "`values = []` when the record is its own values. `evalregles init GOLD PREDICTIONS` "
+                "works it out."
             )
         if found["json_text"] and not found["object"]:
             raise EvalreglesError(
-                f"{run.name}: `{where}` is JSON inside a text in every record. "
+                f"{run.name}: {where} is JSON inside a text in every record. "
                 "Set `decode = true` in [predictions]."
             )
 

@@ -32,6 +32,10 @@ import json, sys, evalregles
 records = [map(json.loads, open(path, "rb")) for path in sys.argv[1:]]
 print(evalregles.evaluate(*records, jobs=1).total.correct)
 """
+FROM_FRAME = """
+import sys, evalregles
+evalregles.evaluate(__import__(sys.argv[1]).read_parquet(sys.argv[2]), sys.argv[3], jobs=1, details=False)
+"""
 HASHES = """
 import sys
 from evalregles.base.hashing import hash_of_file
@@ -139,9 +143,9 @@ class Bench:
             },
         )
 
-    def _init(self, gold):
+    def _init(self, *files):
         target = self.data.folder / "drafted.toml"
-        return ["sh", "-c", 'rm -f "$0"; exec "$@"', target, PROGRAM, "init", gold, "--regles", target]
+        return ["sh", "-c", 'rm -f "$0"; exec "$@"', target, PROGRAM, "init", *files, "--regles", target]
 
     def commands(self):
         files, other = self.data.invoices(LARGE), self.data.non_latin(LARGE)[1]
@@ -228,13 +232,42 @@ class Bench:
             self.check_verdicts(files, *others.values())
             self.table(title, {"evalregles": ours(*files), **others})
 
+    def answers(self):
+        for size in (LARGE // 10, LARGE):
+            kinds = ("at a fallback", "fenced", "after reasoning", "wrapped", "to repair")
+            files, table = self.data.invoices(size), self.data.saved_as(".parquet", size)
+            self.table(
+                f"{size:,} predictions",
+                {
+                    "plain": ours(*files),
+                    **{kind: ours(*self.data.answers(kind, size)) for kind in kinds},
+                    "init, after reasoning": self._init(*self.data.answers("after reasoning", size)[:2]),
+                    **{
+                        f"gold in {name}": [PYTHON, "-c", FROM_FRAME, name, *table]
+                        for name in ("pandas", "polars")
+                    },
+                },
+            )
+
     def readers(self):
         for suffix in (".jsonl.gz", ".json", ".folder", ".csv", ".tsv", ".xlsx", ".parquet", ".bib"):
             sizes = {f"{size:,}": ours(*self.data.saved_as(suffix, size)) for size in (LARGE // 10, LARGE)}
             self.table(f"Gold as {suffix[1:]}", sizes)
 
 
-GROUPS = ["large", "small", "commands", "slices", "release", "million", "shapes", "rows", "peers", "readers"]
+GROUPS = [
+    "large",
+    "small",
+    "commands",
+    "slices",
+    "release",
+    "million",
+    "shapes",
+    "rows",
+    "peers",
+    "readers",
+    "answers",
+]
 
 
 def main():

@@ -84,6 +84,27 @@ class Shapes:
 
         return self._derived("retrained", documents, dict, predicted)
 
+    def answers(self, kind, documents):
+        """The invoices' predictions as models write them, and the rules that read them."""
+
+        def wrapped(values):
+            return changed(values, lambda value: {"value": value, "confidence": 0.9})
+
+        keys, rewrite = {
+            "fenced": ("decode = true", lambda values: f"Here:\n```json\n{json.dumps(values)}\n```"),
+            "after reasoning": (
+                "decode = true",
+                lambda v: f'<think>Maybe {{"a": [1]}}.</think>\n{json.dumps(v)}',
+            ),
+            "to repair": ("repair = true", lambda values: json.dumps(values)[:-1] + ",}"),
+            "wrapped": ('unwrap = { value = "value", confidence = "confidence" }', wrapped),
+            "at a fallback": ('values = [["parsed"], ["donnees"]]', dict),
+        }[kind]
+        files = self._derived(kind, documents, dict, lambda _, given: given and rewrite(given))
+        rules = files[0].with_name("rules.toml")
+        rules.write_text(f"[predictions]\n{keys}")
+        return *files, "--regles", rules
+
     def data_keys(self, documents):
         """An object whose keys are data, so that few of them recur."""
 

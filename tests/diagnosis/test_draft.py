@@ -1,10 +1,12 @@
+import json
+import re
 import tomllib
 from pathlib import Path
 
 import pytest
 
 import evalregles
-from support import CORD, DATA, DMY, EXAMPLES, MIXED, cli, gold, refusal, write
+from support import CORD, DATA, DMY, EXAMPLES, MIXED, cli, gold, predictions, refusal, write
 
 
 def drafted(path):
@@ -111,3 +113,123 @@ def test_init_leads_with_f1_on_nested_or_sparse_gold(documents, measure):
 def test_init_declares_a_map():
     documents = [{"skills": {f"skill {chr(97 + n % 26)}{n}": "high"}} for n in range(300)]
     assert drafted(write("g.jsonl", gold(*documents)))["fields"]["skills"]["map"] is True
+
+
+NAMES = ["Léa Martin", "Noé Roux", "Zoé Blanc", "Yann Petit"]
+TRUTH = [{"name": name, "city": f"Town {name[0]}", "total": n + 0.5} for n, name in enumerate(NAMES)]
+
+
+def first_score(*arguments):
+    """The right fields, and the tables that it wrote."""
+    result = cli("init", *arguments)
+    assert result.exit_code == 0, result.stderr
+    return re.search(r"(\d+) of (\d+) fields", result.stdout).expand(r"\1/\2"), tomllib.loads(
+        Path("regles.toml").read_text("utf-8")
+    )
+
+
+def answer(values):
+    return f'<think>{{"name": "?"}}</think>\n```json\n{json.dumps(values)}\n```'
+
+
+def rated(values):
+    return {key: {"val": value, "score": 0.9} for key, value in values.items()}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "keys"),
+    [
+        ("inv-{:03}_pred.txt", answer, {"id_pattern", "decode"}),
+        ("out_{}.md", lambda values: answer({"result": rated(values)}), {"id_pattern", "decode", "unwrap"}),
+        (
+            "inv-{:03}.pdf.json",
+            lambda values: json.dumps(
+                {"id": "chat-1", "choices": [{"message": {"content": answer(values)}}]}
+            ),
+            {"id_pattern", "decode"},
+        ),
+        (
+            "inv-{:03}.json",
+            lambda values: json.dumps(dict(zip(("Name", "ville", "sum"), values.values()))),
+            {"rename"},
+        ),
+    ],
+)
+def test_init_takes_two_unknown_folders_to_a_true_score(name, content, keys):
+    for n, values in enumerate(TRUTH, 9):
+        write(f"gold/inv-{n:03}.json", json.dumps(values))
+        write("out/" + name.format(n), content(values | {"total": 0} if n == 9 else values))
+    score, table = first_score("gold", "out")
+    assert (score, table["predictions"].keys() - {"path", "values"}) == ("11/12", keys)
+
+
+def test_init_finds_parts_fallbacks_and_an_id_with_a_prefix():
+    records = [
+        {
+            "id": f"req-{9 - n}",
+            "custom_id": f"task_d{n}",
+            "parsed": None if n == 2 else values,
+            "text": answer(values) if n == 2 else None,
+        }
+        for n, values in enumerate(TRUTH, 1)
+    ]
+    score, table = first_score(
+        write("g.jsonl", gold(*TRUTH)), write("a.jsonl", records[:2]), write("b.jsonl", records[2:])
+    )
+    assert (score, table["predictions"]["values"], table["predictions"]["parts"]) == (
+        "12/12",
+        [["parsed"], ["text"]],
+        True,
+    )
+
+
+def test_init_keeps_repeated_runs_apart():
+    runs = (write(name, predictions(*TRUTH)) for name in ("a.jsonl", "b.jsonl"))
+    assert first_score(write("g.jsonl", gold(*TRUTH)), *runs)[0] == "24/24"
+
+
+def test_init_never_takes_the_gold_for_the_answer():
+    write("both.jsonl", [{"truth": values, "guess": values | {"total": 0}} for values in TRUTH])
+    score, table = first_score("both.jsonl", "both.jsonl")
+    assert (score, table["predictions"]["values"], table["predictions"]["join"]) == (
+        "8/12",
+        "guess",
+        "position",
+    )
+
+
+def test_init_drafts_only_blanks_that_no_field_could_mean():
+    sides = gold({"a": None, "b": None, "c": "x"}), predictions({"a": "N/A", "b": "none", "c": ""})
+    assert first_score(*map(write, ("g.jsonl", "p.jsonl"), sides))[1]["document"]["nulls"] == ["", "N/A"]
+
+
+def test_init_completes_two_tables_and_keeps_their_comments():
+    write(
+        "data/both.jsonl",
+        [{"x": json.dumps([values]) + " END", "y": json.dumps([values])} for values in TRUTH],
+    )
+    assert "`values`" in refusal(evalregles.init, "data/both.jsonl")
+    stub = (
+        '# mine\n[gold]\npath = "data/*.jsonl"\nvalues = "x"  # by hand\n[predictions]\npath = '
+        '"data/*.jsonl"\nvalues = "y"'
+    )
+    write("regles.toml", stub)
+    score, table = first_score()
+    assert (score, table["gold"]) == ("4/4", {"path": "data/*.jsonl", "values": "x", "decode": True})
+    text = Path("regles.toml").read_text("utf-8")
+    assert "# mine" in text and "# by hand" in text
+    assert cli("init").exit_code == 2 and Path("regles.toml").read_text("utf-8") == text
+
+
+@pytest.mark.parametrize(
+    ("records", "cause"),
+    [([{"id": "x", "donnees": {"a": 1}}], "`id_pattern`"), ([{"id": "d1", "note": "none"}], "`values`")],
+)
+def test_init_says_what_it_cannot_work_out_and_writes_nothing(records, cause):
+    assert cause in refusal(evalregles.init, write("g.jsonl", gold({"a": 1})), write("p.jsonl", records))
+    assert not Path("regles.toml").exists()
+
+
+def test_init_on_a_name_that_toml_cannot_hold():
+    result = cli("init", write("g.jsonl", '{"id": 1, "attendu": {"\\ud800": ["x"]}}'))
+    assert (result.exit_code, "Unicode" in result.stderr, Path("regles.toml").exists()) == (2, True, False)

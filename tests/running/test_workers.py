@@ -58,7 +58,7 @@ def test_a_pool_from_python_names_a_bad_gold_line(files):
     assert (
         evalregles.evaluate(*files[:2], jobs=2).to_dict() == evalregles.evaluate(*files[:2], jobs=1).to_dict()
     )
-    bad = gold(*[{"a": 1}] * 1500, [])
+    bad = gold(*[{"a": 1}] * 1500, "text")
     assert "bad.jsonl, line 1501" in refusal(evalregles.evaluate, write("bad.jsonl", bad), files[1], jobs=2)
 
 

@@ -158,4 +158,4 @@ def container(cell: str) -> Any:
 @cache
 def _number_pattern(mark: str) -> Callable[[str], re.Match[str] | None]:
     grouped = rf"[1-9][0-9]{{0,2}}(?:[{OTHER_MARK[mark]} \xa0\u202f'’][0-9]{{3}})+"
-    return re.compile(rf"([-+]?(?:0|[1-9][0-9]*|{grouped}))([{mark}][0-9]+)?([eE][-+][0-9]+)?").fullmatch
+    return re.compile(rf"([-+]?(?:0|[1-9][0-9]*|{grouped}))([{mark}][0-9]+)?([eE][-+]?[0-9]+)?").fullmatch

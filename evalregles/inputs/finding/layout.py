@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from evalregles.base.paths import KeyPath
+from evalregles.base.paths import KeyPath, key_path
 from evalregles.inputs.reading.lines import Unreadable, label
 from evalregles.inputs.reading.store import Store
 from evalregles.rules.inputs import InputSettings, Location
@@ -26,6 +26,8 @@ class Layout(Struct, frozen=True):
     enveloped: bool
     """Whether the file gives the ids, so that each record sits under `ENVELOPE`."""
     settings: InputSettings
+    fallbacks: list[KeyPath] = []
+    """Where the values sit when they are absent or null at `values`."""
     extras: dict[str, list[KeyPath]] = {}
     """Where each tag or tracked number may sit."""
     is_row: bool = False
@@ -40,6 +42,9 @@ class Layout(Struct, frozen=True):
     def written(self, path: KeyPath | None) -> KeyPath:
         """A path as the rules would have it."""
         return (path or ())[self.enveloped :]
+
+    def places_of_values(self) -> str:
+        return " or ".join(f"`{key_path(self.written(path))}`" for path in (self.values, *self.fallbacks))
 
     @property
     def cell_mark(self) -> str | None:
@@ -78,11 +83,11 @@ def pick(records: list[Any], path: KeyPath | None) -> list[Any]:
                 raise TypeError  # a text can be indexed too
             records = list(map(itemgetter(key), records))
         except (TypeError, KeyError):
-            records = [_inside(record, key) for record in records]
+            records = [inside(record, key) for record in records]
     return records
 
 
-def _inside(value: Any, key: str | int) -> Any:
+def inside(value: Any, key: str | int) -> Any:
     if isinstance(key, int):
         return value[key] if type(value) is list and -len(value) <= key < len(value) else ABSENT
     return value.get(key, ABSENT) if type(value) is dict else ABSENT

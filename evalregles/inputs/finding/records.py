@@ -1,6 +1,6 @@
 """The records that one store holds for one batch, on their way from lines to values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from itertools import chain
 from types import NoneType
 from typing import Any
@@ -9,10 +9,13 @@ from evalregles.base import limits
 from evalregles.base.paths import KeyPath, key_path
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.validation import Schema, packaged
-from evalregles.inputs.finding.cells import as_schema_wants, typed_alone
+from evalregles.inputs.finding.answers import is_json_text, joined_parts
+from evalregles.inputs.finding.cells import as_schema_wants, container, typed_alone
 from evalregles.inputs.finding.layout import ABSENT, Layout, pick
-from evalregles.inputs.finding.values import Values, first_answers, is_too_deep
-from evalregles.inputs.reading.answers import decoded, is_json_text
+from evalregles.inputs.finding.locating import Locator
+from evalregles.inputs.finding.repair import with_inner_texts_parsed
+from evalregles.inputs.finding.values import ITEMS, Values, first_answers, is_too_deep
+from evalregles.inputs.finding.wrappers import Unwrapper
 from evalregles.inputs.reading.lines import Unreadable, decode_lines, label
 from evalregles.inputs.reading.store import ByteRanges
 
@@ -22,13 +25,24 @@ NOT_OPENINGS = bytes(set(range(256)) - set(b"[{\n"))
 class DecodedRecords:
     """Each method leaves the first problem of a record in `problems`, and `{}` for its values."""
 
-    def __init__(self, layout: Layout, ranges: ByteRanges, ids: list[str]) -> None:
+    def __init__(
+        self, layout: Layout, ranges: ByteRanges, ids: list[str], lists: Container[int] | None = None
+    ) -> None:
+        """`lists` are the records whose gold is a list. It is None for the gold itself."""
         lines = ranges.read()
         self.layout, self.problems = layout, dict[int, str]()
-        paths = [layout.id, layout.type, layout.values, layout.confidence, *chain(*layout.extras.values())]
+        paths = [
+            layout.id,
+            layout.type,
+            layout.values,
+            *layout.fallbacks,
+            layout.confidence,
+            *chain(*layout.extras.values()),
+        ]
         self.records = decode_lines(lines, paths)
         self._check_unchanged(ranges, lines, ids)
-        self.values = pick(self.records, layout.values)
+        locator = Locator(layout, lists)
+        self.values, self.repaired = locator.values(self.records), locator.repaired
         self.located = sum(values is not ABSENT for values in self.values)
         if columns := layout.columns:
             self.values = [
@@ -37,8 +51,7 @@ class DecodedRecords:
                 else values
                 for values in self.values
             ]
-        if layout.settings.decode:
-            self.values = [decoded(values) if type(values) is str else values for values in self.values]
+        self.lists = self._lists_as_items(lists)
         text = b"\n".join(lines)
         self.may_hold_alternatives = b"$" in text and b"$any" in text  # one byte is found far sooner
         self._note_unreadable()
@@ -47,6 +60,43 @@ class DecodedRecords:
     def refuse(self, position: int, problem: str) -> None:
         self.problems.setdefault(position, problem)
         self.values[position] = {}
+
+    def _lists_as_items(self, allowed: Container[int] | None) -> set[int]:
+        if list not in map(type, self.values):
+            return set()
+        lists = {
+            n
+            for n, values in enumerate(self.values)
+            if type(values) is list and (allowed is None or n in allowed)
+        }
+        for n in lists:
+            self.values[n] = {ITEMS: self.values[n]}
+        return lists
+
+    def _as_written(self, position: int) -> Any:
+        return self.values[position][ITEMS] if position in self.lists else self.values[position]
+
+    def repair_inner_texts(self, gold: Sequence[Values]) -> None:
+        names = self.layout.settings.rename
+        for n, (values, expected) in enumerate(zip(self.values, gold)) if self.layout.settings.repair else ():
+            facing = expected | {old: expected.get(new) for old, new in names.items()}
+            if (mended := with_inner_texts_parsed(values, facing)) is not values:
+                self.values[n] = mended
+                self.repaired.add(n)
+                if is_too_deep(mended):
+                    self.refuse(n, limits.TOO_DEEP)
+
+    def unwrap(self, gold: Sequence[Values] | None) -> list[dict[str, Any]]:
+        """Each record's confidence by field."""
+        unwrapper, names = Unwrapper(**self.layout.settings.unwrap or {}), self.layout.settings.rename
+        confidence = []
+        for n, values in enumerate(self.values):
+            if self.layout.cell_mark:
+                values = {k: (type(cell) is str and container(cell)) or cell for k, cell in values.items()}
+            facing = gold[n] | {old: gold[n].get(new) for old, new in names.items()} if gold else {}
+            self.values[n], levels = unwrapper.record(values, facing)
+            confidence.append({names.get(key, key): level for key, level in levels.items()})
+        return confidence
 
     def _check_unchanged(self, ranges: ByteRanges, lines: list[bytes], ids: list[str]) -> None:
         written, has_moved = pick(self.records, self.layout.id), False
@@ -61,12 +111,12 @@ class DecodedRecords:
     def _note_unreadable(self) -> None:
         if Unreadable not in map(type, self.values):
             return
-        where = key_path(self.layout.written(self.layout.values))
+        where = self.layout.places_of_values()
         for n, (record, values) in enumerate(zip(self.records, self.values)):
             if isinstance(record, Unreadable):
                 self.refuse(n, record.cause)
             elif isinstance(values, Unreadable):
-                self.refuse(n, f"the record has no values at `{where}`" if values is ABSENT else values.cause)
+                self.refuse(n, f"the record has no values at {where}" if values is ABSENT else values.cause)
 
     def _check_depth(self, text: bytes) -> None:
         # A record can only be as deep as it has brackets.
@@ -92,8 +142,11 @@ class DecodedRecords:
                 if where == ("type",):
                     self.refuse(n, f"its type: {why} If `type` is an ordinary field, set `type = false`")
                 else:
-                    advice = ". They are JSON in a text: set `decode = true`" * is_json_text(self.values[n])
+                    is_raw = is_json_text(joined_parts(self.values[n]) or self.values[n])
+                    advice = ". They are JSON in a text: set `decode = true`" * is_raw
                     self.refuse(n, f"its values: {why.rstrip('.')}{advice}")
+        for n in [n for n, values in enumerate(self.values) if type(values) is list]:
+            self.refuse(n, "its values are a list, and the gold's are an object")
 
     def check_schema(
         self, schema_of: Callable[[str], Schema], types: Sequence[str | None], is_gold: bool
@@ -106,11 +159,11 @@ class DecodedRecords:
                 groups.setdefault(path, []).append(n)
         for path, positions in groups.items():
             schema = schema_of(path)
-            for suspect in schema.suspects([self.values[n] for n in positions]):
+            for suspect in schema.suspects(list(map(self._as_written, positions))):
                 self._check_record(positions[suspect], schema, is_gold)
 
     def _check_record(self, position: int, schema: Schema, is_gold: bool) -> None:
-        record, mark = self.values[position], self.layout.cell_mark
+        record, mark = self._as_written(position), self.layout.cell_mark
         record = as_schema_wants(record, mark, schema) if mark else record
         # A schema may describe the confidence, or know nothing of it.
         confidence = self._among_values(self.layout.confidence or ())

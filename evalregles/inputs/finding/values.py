@@ -6,6 +6,7 @@ from typing import Any
 from evalregles.base import limits
 
 Values = dict[str, Any]
+ITEMS = "items"  # the one field of a document whose values are a list
 
 
 def is_too_deep(values: Any) -> bool:

@@ -7,7 +7,8 @@ from msgspec import structs
 
 from evalregles.base.language import say
 from evalregles.base.problems import some
-from evalregles.inputs.finding.layout import Input, pick
+from evalregles.inputs.finding.layout import Input
+from evalregles.inputs.finding.locating import Locator
 from evalregles.rules.model import Rules
 from evalregles.steps.letters import fold
 
@@ -34,7 +35,7 @@ def _keys(table: Input) -> set[str]:
     """The fields of the first records."""
     layout, names = table.layout, table.layout.settings.rename
     keys = set().union(
-        *(values for values in pick(table.store.first_records(), layout.values) if type(values) is dict)
+        *(values for values in Locator(layout).values(table.store.first_records()) if type(values) is dict)
     )
     return {names.get(key, key) for key in (layout.columns.get(key, key) for key in keys)}
 
@@ -63,10 +64,14 @@ def _read_as(table: Input, columns: dict[str, str]) -> None:
         )
 
 
+def spelling(name: str) -> str:
+    return re.sub(r"[ _-]", "", fold(name))
+
+
 def _by_spelling(names: Iterable[str]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for name in names:
-        groups.setdefault(re.sub(r"[ _-]", "", fold(name)), []).append(name)
+        groups.setdefault(spelling(name), []).append(name)
     return groups
 
 

@@ -1,16 +1,15 @@
 """A layout, from the rules and from what the records show while they are read."""
 
-import datetime
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Set
 from contextlib import ExitStack
 from typing import Any
 
 from evalregles.base.language import say
 from evalregles.hooks.api import Record
+from evalregles.inputs.finding.answers import is_json_text
 from evalregles.inputs.finding.cells import OTHER_MARK, container
 from evalregles.inputs.finding.layout import GOLD_KEY, PREDICTION_KEY, Input, Layout, key_path_of
-from evalregles.inputs.reading.answers import is_json_text
 from evalregles.inputs.reading.file import STANDARD_INPUT
 from evalregles.inputs.reading.lines import ENVELOPE, label
 from evalregles.inputs.reading.opening import open_store
@@ -19,6 +18,7 @@ from evalregles.rules.inputs import InputSettings, Location
 
 # `12,5` can only be a decimal, but `1,250` may be a thousand.
 CLEAR_DECIMAL = r"-?(?:0|[1-9][\d \xa0\u202f]*)([.,])(?:\d\d?|\d{4,})|-?0([.,])\d+"
+DOTTED = r"-?[1-9]\d{0,2}\.\d{3}"
 
 
 def open_input(
@@ -28,10 +28,11 @@ def open_input(
     values_key: str,
     policy: Mapping[str, Any],
     files: ExitStack,
+    known_keys: Callable[[], Set[str]] = set,
 ) -> Input:
     """`values_key` is where this side's records usually have their values."""
     survey = RecordSurvey(settings, values_key)
-    store = open_store(data, name, settings, policy, survey.watch, files)
+    store = open_store(data, name, settings, policy, survey.watch, files, known_keys)
     store.is_on_disk = isinstance(data, str) and data != STANDARD_INPUT
     layout = survey.layout(store)
     return Input(store, layout, survey.filled if layout.values == survey.usual_values(store) else {})
@@ -43,6 +44,7 @@ class RecordSurvey:
         self.file_gives_ids = self.file_gives_types = self.records_have_ids = False
         self.is_wrapped = False  # whole records are often saved as files or rows
         self.decimal_marks: set[str] = set()
+        self.doubtful_column: str | None = None
         self.filled: dict[str | None, set[str]] = {}
 
     def watch(self, record: Record, kind: RecordKind) -> None:
@@ -58,6 +60,11 @@ class RecordSurvey:
         if kind is RecordKind.ROW_OF_CELLS:
             matches = (re.fullmatch(CLEAR_DECIMAL, c) for c in record.data.values() if _may_be_decimal(c))
             self.decimal_marks.update(match[1] or match[2] for match in matches if match)
+            if not self.decimal_marks and self.doubtful_column is None:
+                doubtful = (
+                    key for key, c in record.data.items() if _may_be_decimal(c) and re.fullmatch(DOTTED, c)
+                )
+                self.doubtful_column = next(doubtful, None)
 
     def usual_values(self, store: Store) -> tuple[str, ...]:
         is_bare = (store.kind is not RecordKind.RECORD or self.file_gives_ids) and not self.is_wrapped
@@ -71,7 +78,8 @@ class RecordSurvey:
 
         id_is_outside = settings.id is None and not (self.is_wrapped and self.records_have_ids)
         type_is_outside = settings.type is None and self.file_gives_types
-        values = inside(settings.values, self.usual_values(store))
+        places = [inside(place, ()) for place in settings.places_of_values()]
+        values, *fallbacks = places or [inside(None, self.usual_values(store))]
         return Layout(
             id=("id",) if id_is_outside else inside(settings.id, ("id",)),
             type=None
@@ -80,6 +88,7 @@ class RecordSurvey:
             if type_is_outside
             else inside(settings.type, ("type",)),
             values=values,
+            fallbacks=fallbacks,
             confidence=None if settings.confidence is None else inside(settings.confidence, ()),
             enveloped=self.file_gives_ids,
             settings=settings.changed(path=None, exclude=[]),  # a layout travels with every batch
@@ -98,7 +107,7 @@ class RecordSurvey:
             is_cell = kind is RecordKind.ROW_OF_CELLS and type(row[key]) is str
             if is_cell and type(values := container(row[key])) is dict:
                 row[key] = values
-            holds_values = not isinstance(row[key], str | int | float | list | None) or is_json_text(row[key])
+            holds_values = type(row[key]) is dict or is_json_text(row[key])
             if row.keys() <= {key, "id", "type"} or (key == self.values_key and holds_values):
                 self.is_wrapped = True
 
@@ -112,13 +121,22 @@ class RecordSurvey:
         for key, cell in row.items():
             if cell is not None:
                 filled.add(key)
-            if isinstance(cell, datetime.datetime):  # tables keep a day as its midnight
-                row[key] = cell.isoformat().removesuffix("T00:00:00")
 
     def _decimal_marks(self, store: Store) -> str | None:
         if store.decimal is None:
             return None
         other = OTHER_MARK[store.decimal]
+        if (
+            store.decimal == ","
+            and self.doubtful_column
+            and not (self.decimal_marks or self.settings.decimal)
+        ):
+            template = (
+                '{file}: in "{column}", a number such as 1.125 may have a decimal dot or a thousands '
+                "dot, and no "
+                'other cell says which. It was read as thousands. Set `decimal` to "." or ",".'
+            )
+            store.warnings.append(say(template, file=store.name, column=self.doubtful_column))
         if self.settings.decimal or self.decimal_marks != {other}:
             return self.settings.decimal or store.decimal
         template = '{file}: its numbers suggest the decimal mark "{mark}". If that is wrong, set `decimal`.'

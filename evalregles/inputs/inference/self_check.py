@@ -1,7 +1,7 @@
 """Whether the gold, given as its own predictions, is meant to be read the same way twice."""
 
+from evalregles.inputs.finding.answers import is_json_text
 from evalregles.inputs.finding.layout import Input
-from evalregles.inputs.reading.answers import is_json_text
 from evalregles.rules.model import Rules
 
 

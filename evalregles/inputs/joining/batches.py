@@ -8,12 +8,12 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 
 from evalregles.base import limits
+from evalregles.inputs.finding.answers import is_json_text, joined_parts
 from evalregles.inputs.finding.cells import type_cells
 from evalregles.inputs.finding.layout import ABSENT, GOLD_KEY, PREDICTION_KEY, pick
 from evalregles.inputs.finding.records import DecodedRecords
 from evalregles.inputs.finding.values import Values, bad_alternatives, is_too_deep
 from evalregles.inputs.joining.join import Batch
-from evalregles.inputs.reading.answers import is_json_text
 from evalregles.inputs.reading.lines import Unreadable, label
 from evalregles.rules.model import Rules
 from evalregles.rules.schemas import compile_schema
@@ -36,6 +36,8 @@ class GoldBatch(Struct):
     """Set for each document that is a row of untyped cells."""
     is_scored: bool
     tags: dict[str, list[Any]] = {}
+    lists: set[int] = set()
+    """The documents whose values are a list."""
     renamed: set[str] = set()
 
 
@@ -52,7 +54,8 @@ class PredictionBatch(Struct):
     failures: dict[int, Failure]
     confidence: list[Any]
     found: Counter[str]
-    """How many records had their values where the rules say ("located"), as an "object" or a "json_text"."""
+    """How many records had their values where the rules say ("located"), as an "object" or a "json_text",
+    and how many were "repaired"."""
     other_types: int = 0
     """How many give a type that is not the gold's."""
     rows: set[int] = set()
@@ -73,6 +76,7 @@ class BatchReader:
             records = DecodedRecords(part.layout, part.ranges, take(batch.ids, part.positions))
             _scatter_extras(gold.tags, size, part.positions, records)
             types = self._read_gold(records)
+            gold.lists.update(part.positions[n] for n in records.lists)
             gold.renamed |= records.rename()
             if records.problems and batch.is_scored:
                 first = min(records.problems)
@@ -87,7 +91,12 @@ class BatchReader:
         predictions = PredictionBatch(gold.values, [ABSENT] * size, {}, [None] * size, Counter())
         marks: list[str | None] = [None] * size
         for part in batch.runs[run]:
-            records = DecodedRecords(part.layout, part.ranges, take(gold.ids, part.positions))
+            lists = (
+                {n for n, document in enumerate(part.positions) if document in gold.lists}
+                if gold.lists
+                else ()
+            )
+            records = DecodedRecords(part.layout, part.ranges, take(gold.ids, part.positions), lists)
             self._read_predictions(predictions, records, part.positions, gold)
             _scatter(marks, part.positions, [part.layout.cell_mark] * len(part.positions))
         for document in [n for n, values in enumerate(predictions.values) if values is ABSENT]:
@@ -116,6 +125,8 @@ class BatchReader:
                 for name in foreign.get(document_type, ()):
                     values.pop(name, None)
         records.check_schema(self._schema, types, is_gold=True)
+        if records.layout.settings.unwrap:
+            records.unwrap(None)
         return types
 
     def _read_predictions(
@@ -128,7 +139,7 @@ class BatchReader:
         predictions.found.update(
             located=records.located,
             object=len(positions) - len(non_objects.keys() | records.problems.keys()),
-            json_text=sum(map(is_json_text, non_objects.values())),
+            json_text=sum(is_json_text(joined_parts(values) or values) for values in non_objects.values()),
         )
         records.check_shape("prediction", PREDICTION_KEY)
         nulls = [n for n, values in non_objects.items() if values is None]
@@ -138,9 +149,16 @@ class BatchReader:
             _scatter(predictions.confidence, positions, records.confidence())
         expected = take(gold.values, positions)
         records.drop_id_and_type(expected)
+        records.repair_inner_texts(expected)
         records.check_schema(self._schema, take(gold.types, positions), is_gold=False)
         records.drop_confidence_and_extras(expected)
+        if records.layout.settings.unwrap:
+            confidence = records.unwrap(expected)
+            records.repair_inner_texts(expected)
+            if records.layout.confidence is None:
+                _scatter(predictions.confidence, positions, confidence)
         predictions.renamed |= records.rename()
+        predictions.found["repaired"] += len(records.repaired - records.problems.keys())
         for n, why in records.problems.items():
             is_unreadable = isinstance(records.records[n], Unreadable)
             predictions.failures[positions[n]] = Failure("unreadable" if is_unreadable else "invalid", why)

@@ -14,6 +14,7 @@ from evalregles.base.hashing import combined
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, some
 from evalregles.inputs.finding.layout import ABSENT, Input, Layout, pick
+from evalregles.inputs.finding.locating import Locator
 from evalregles.inputs.reading.lines import Unreadable, decode_lines, label
 from evalregles.inputs.reading.store import ByteRanges
 
@@ -80,6 +81,14 @@ def _why_no_id(line: bytes, layout: Layout) -> str:
     return f"the record has no id at `{where}`; its keys are {some(record)}"
 
 
+def _is_failure(values: Any) -> bool:
+    return (
+        values is None
+        or isinstance(values, Unreadable)
+        or (type(values) is dict and values.keys() == {"error"})
+    )
+
+
 class BatchPart(Struct):
     """The records that one input holds for one batch."""
 
@@ -140,16 +149,19 @@ class Index:
 
     def keeps_later(self, name: str, earlier: int, later: int) -> bool:
         """Which record stands for an id that is met twice."""
-        if self.settings.duplicates == "error" and self._content(earlier) != self._content(later):
+        first, second = self._type_and_values(earlier), self._type_and_values(later)
+        if self.settings.duplicates == "error" and jsonio.canonical(first) != jsonio.canonical(second):
             raise EvalreglesError(
                 f'The id "{name}" has two different contents: {self.where(earlier)} and {self.where(later)}. '
                 'Remove one, or set `duplicates` to "first" or "last".'
             )
+        if _is_failure(first[1]) != _is_failure(second[1]):
+            return _is_failure(first[1])  # a retry's answer beats the failure, wherever each was saved
         return self.settings.duplicates == "last"
 
-    def _content(self, number: int) -> str:
+    def _type_and_values(self, number: int) -> tuple[str | None, Any]:
         layout, record = self.record(number)
-        document_type, values = (pick([record], path)[0] for path in (layout.type, layout.values))
+        [document_type], [values] = pick([record], layout.type), Locator(layout).values([record])
         if type(values) is dict:
             values = {key: value for key, value in values.items() if (*layout.values, key) != layout.id}
-        return jsonio.canonical([label(document_type), values])
+        return label(document_type), values

@@ -10,15 +10,18 @@ from typing import Any
 
 from msgspec import Struct
 
-from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, some
-from evalregles.inputs.finding.layout import ABSENT, GOLD_KEY, PREDICTION_KEY, Input, pick
+from evalregles.inputs.finding.layout import ABSENT, GOLD_KEY, PREDICTION_KEY, Input
+from evalregles.inputs.finding.locating import Locator
+from evalregles.inputs.finding.values import is_too_deep
 from evalregles.inputs.inference.columns import match_columns
+from evalregles.inputs.inference.predictions import Pair
 from evalregles.inputs.inference.records import open_input
 from evalregles.inputs.inference.self_check import is_self_check
 from evalregles.inputs.joining.index import BatchPart, Map
 from evalregles.inputs.joining.sides import Gold, Run
-from evalregles.inputs.reading.lines import ENVELOPE
+from evalregles.inputs.reading.formats.memory import keys_in
+from evalregles.inputs.reading.lines import ENVELOPE, Unreadable
 from evalregles.inputs.reading.sources import STANDARD_INPUT_PATH, are_the_same_files, sources_of
 from evalregles.rules.inputs import InputSettings
 from evalregles.rules.model import Rules
@@ -55,7 +58,16 @@ class Join:
 
         def opened(source: Any, name: str, settings: InputSettings, values_key: str) -> Input:
             name = source if isinstance(source, str) else name
-            return open_input(source, name, settings, values_key, rules.policy, files)
+            return open_input(source, name, settings, values_key, rules.policy, files, known_keys)
+
+        def known_keys() -> set[str]:
+            named = {
+                GOLD_KEY,
+                PREDICTION_KEY,
+                *(side.id_column or "" for side in (rules.gold, rules.predictions)),
+            }
+            named |= {name for rule in rules.all() for name in rule.fields}
+            return named | keys_in([part.store.first_records() for part in gold_inputs])
 
         # How records meet, and whether `type` is a field, hold for both sides.
         tags = {name: name for name in by} | rules.gold.tags
@@ -65,7 +77,8 @@ class Join:
         )
         if rules.gold.type is False and settings.type is None:
             settings = settings.changed(type=False)
-        gold_inputs = [opened(source, "gold", gold_settings, GOLD_KEY) for source in gold_sources]
+        gold_inputs: list[Input] = []
+        gold_inputs += [opened(source, "gold", gold_settings, GOLD_KEY) for source in gold_sources]
         self.gold = Gold(gold_inputs, rules)
         if are_the_same_files(gold_sources, list(chain(*sources))) and is_self_check(gold_inputs[0], rules):
             settings = gold_settings.changed(tags={})
@@ -86,6 +99,10 @@ class Join:
         """Whether predictions are read from a file of the gold, and at the same place in its records."""
         gold = {_identity(part) for part in self.gold.index.inputs} - {None}
         return any(_identity(part) in gold for run in runs for part in run.index.inputs)
+
+    def check_unchanged(self) -> None:
+        for store in self.stores:
+            store.check_unchanged()
 
     def read(self, run: Map) -> None:
         self.gold.read(run)
@@ -128,6 +145,26 @@ class Join:
             yield Batch(start, ids, gold.index.parts(records), runs, unreadable, documents is gold.scored)
             start += len(records)
 
+    def some_pairs(self, count: int) -> list[Pair]:
+        """Spread over the gold, each with its record in the first run."""
+        run, scored, pairs = self.runs[0], self.gold.scored, []
+        answered = [n for n in scored if run.record_for[n] >= 0]
+        for number in answered[:: -(-len(answered) // count)]:
+            layout, record = self.gold.index.record(number)
+            [expected] = Locator(layout).values([record])
+            if type(expected) is dict:
+                expected = {
+                    k: v for k, v in expected.items() if (*layout.values, k) not in (layout.id, layout.type)
+                }
+            layout, record = run.index.record(run.record_for[number])
+            if (
+                type(expected) in (dict, list)
+                and not isinstance(record, Unreadable)
+                and not is_too_deep(expected)
+            ):
+                pairs.append(Pair(expected, record[ENVELOPE] if layout.enveloped else record))
+        return pairs
+
     def _bytes(self, records: Sequence[int]) -> int:
         predicted = (run.index.lengths[run.record_for[record]] for run in self.runs for record in records)
         return sum(self.gold.index.lengths[record] for record in records) + sum(predicted)
@@ -148,7 +185,7 @@ class Join:
     def _check_gold_values(self) -> None:
         """The first record is enough to show a wrong layout, or files in the wrong order."""
         layout, record = self.gold.index.record(self.gold.scored[0])
-        if pick([record], layout.values)[0] is ABSENT and isinstance(record, dict):
+        if Locator(layout).values([record])[0] is ABSENT and isinstance(record, dict):
             record = record.get(ENVELOPE, record) if layout.enveloped else record
             fix = "Set `values` in [gold]: `values = []` when the record is its own values."
             if PREDICTION_KEY in record:
@@ -158,7 +195,7 @@ class Join:
                 )
             raise EvalreglesError(
                 f"{self.gold.index.where(self.gold.scored[0])}: the gold record has no values at "
-                f"`{key_path(layout.written(layout.values))}`; its keys are {some(record)}. {fix}"
+                f"{layout.places_of_values()}; its keys are {some(record)}. {fix}"
             )
 
 

@@ -11,9 +11,8 @@ from typing import IO, Any
 
 from evalregles.base import limits
 from evalregles.base.hashing import hash_of_file
-from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError
-from evalregles.base.text import encoding_of
+from evalregles.base.text import encoding_of, is_a_guess, not_utf8
 from evalregles.rules.inputs import InputSettings
 
 BLOCK = 2**18
@@ -38,13 +37,22 @@ def scratch_file(files: ExitStack) -> IO[bytes]:
     return files.enter_context(SpooledTemporaryFile(4 * 2**20))
 
 
+def version_of(path: str) -> tuple[int, ...] | None:
+    """Differs once the file is rewritten, replaced or removed."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
 class FileSource:
     def __init__(self, name: str, options: InputSettings, files: ExitStack) -> None:
         self.name = "standard input" if name == STANDARD_INPUT else name
         self.options, self._files = options, files
         self.settings: Mapping[str, Any] = options.written
         self.id_column = options.id_column
-        self.decimal = "."
+        self.decimal, self._is_copied = ".", False
         self.warnings: list[str] = []
         self._file: IO[bytes] = sys.stdin.buffer if name == STANDARD_INPUT else self._open(Path(name))
         # Other processes can open a plain file themselves, but not /dev/stdin or a pipe.
@@ -52,6 +60,7 @@ class FileSource:
         self.on_disk = self._file if plain else None
         if not plain:
             self._file = self._copy(iter(partial(self._file.read, BLOCK), b""))
+        self.version = version_of(name) if plain else None
         self.hash = hash_of_file(self._file)
         if self.binary().read(2) == b"\x1f\x8b":
             self._file = self._copy(self._expanded())
@@ -60,10 +69,15 @@ class FileSource:
         self._file.seek(0)
         return self._file
 
-    def text(self) -> IO[str]:
+    def text(self, newline: str | None = None) -> IO[str]:
         encoding = self.encoding
         # The wrapper closes the file with it, so it must live as long.
-        return self._files.enter_context(io.TextIOWrapper(self.binary(), encoding, CUT_CHARACTER))
+        return self._files.enter_context(io.TextIOWrapper(self.binary(), encoding, CUT_CHARACTER, newline))
+
+    def close_original(self) -> None:
+        """Once a copy stands for it, since a run may have thousands of parts."""
+        if self.on_disk and self._is_copied:
+            self.on_disk.close()
 
     def utf8(self) -> IO[bytes]:
         """The file itself when it is UTF-8 with line feeds, else a copy that is."""
@@ -83,11 +97,8 @@ class FileSource:
         while sample.isascii() and b"\0" not in sample[:4] and (block := file.read(BLOCK)):
             sample = block
         encoding = encoding_of(sample + file.readline(BLOCK))
-        if "1252" in encoding:
-            template = (
-                "{file} is not UTF-8, and was read as Windows-1252. If it is something else, set `encoding`."
-            )
-            self.warnings.append(say(template, file=self.name))
+        if is_a_guess(encoding):
+            self.warnings.append(not_utf8(self.name))
         return encoding
 
     def _open(self, path: Path) -> IO[bytes]:
@@ -109,4 +120,5 @@ class FileSource:
         for block in blocks:
             copy.write(block)
         copy.seek(0)
+        self._is_copied = True
         return copy

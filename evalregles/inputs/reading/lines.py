@@ -33,7 +33,7 @@ def line_of(record: Record, id_key: str | None) -> bytes:
         except RecursionError:
             problem = limits.TOO_DEEP
         except (TypeError, ValueError) as error:
-            problem = str(error)
+            problem = limits.TOO_MANY_DIGITS if "digits" in str(error) else str(error)
     inner_id = label(data.get(id_key or "id")) if type(data) is dict else None
     return PROBLEM + jsonio.dumps([problem, record.id or inner_id])
 

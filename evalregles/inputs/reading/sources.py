@@ -8,9 +8,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from evalregles.base.paths import natural_order
 from evalregles.base.problems import EvalreglesError
 from evalregles.inputs.reading.file import STANDARD_INPUT
-from evalregles.inputs.reading.formats.memory import is_frame
+from evalregles.inputs.reading.formats.memory import is_frame, is_model
 
 STANDARD_INPUT_PATH = Path("/dev/stdin")
 
@@ -22,11 +23,11 @@ def sources_of(data: Any, named: list[Path]) -> list[Any]:
         named.append(STANDARD_INPUT_PATH if name == STANDARD_INPUT else Path(name))
         if os.path.exists(name) or not any(mark in name for mark in "*?["):  # noqa: PTH110
             return [name]
-        if not (matches := sorted(glob.glob(name, recursive=True))):  # noqa: PTH207
+        if not (matches := sorted(glob.glob(name, recursive=True), key=natural_order)):  # noqa: PTH207
             raise EvalreglesError(f"{name}: no file matches.")
         named += map(Path, matches)
         return list(matches)
-    if isinstance(data, Mapping) or is_frame(data):
+    if isinstance(data, Mapping) or is_model(data) or is_frame(data):
         return [data]
     if isinstance(data, IOBase) or not hasattr(data, "__iter__"):
         raise EvalreglesError(f"Expected a path or records, not a {type(data).__name__}.")

@@ -7,6 +7,7 @@ one join and one scorer serve every format.
 import os
 from array import array
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from enum import Enum
 from io import FileIO
 from itertools import islice, repeat
@@ -19,7 +20,7 @@ from msgspec import Struct
 from evalregles.base import limits
 from evalregles.base.hashing import hash_of_file
 from evalregles.base.problems import EvalreglesError
-from evalregles.inputs.reading.file import BLOCK
+from evalregles.inputs.reading.file import BLOCK, version_of
 from evalregles.inputs.reading.lines import decode_lines
 
 SPAN = 2**20
@@ -83,6 +84,7 @@ class Store:
         self.path = path  # set when other processes can open the file
         self.labels = labels  # where each line came from, when that is not its number
         self.size = file.seek(0, os.SEEK_END)
+        self.version: tuple[int, ...] | None = None  # of the file at `path`, when it was opened
         self.is_on_disk = False  # whether `name` is the path of a file or a folder
         self.reader: str | None = None
         self.file_hash: str | None = None
@@ -92,6 +94,12 @@ class Store:
         """Of the file as it was given. Of a folder or of records in memory, that of their JSON Lines."""
         self.file_hash = self.file_hash or hash_of_file(self.file)
         return self.file_hash
+
+    def check_unchanged(self) -> None:
+        if self.path and version_of(self.path) != self.version:
+            raise EvalreglesError(
+                f"{self.name} changed while it was being read. Run again once it is complete."
+            )
 
     def where(self, line: int) -> str:
         return f"{self.name}, {self.labels[line] if self.labels else f'line {line + 1}'}"
@@ -105,14 +113,19 @@ class Store:
         lines = [line for span in islice(self.spans(), spans) for line in span.read()[0].splitlines()]
         return [record for record in decode_lines(lines, [()]) if type(record) is dict]
 
+    def count_records(self) -> int:
+        return sum(bool(line.strip()) for span in self.spans() for line in span.read()[0].split(b"\n"))
+
     def spans(self) -> Iterator[ByteRanges]:
         """The whole store, cut at line ends. Of a line past the limit, only enough to tell is read."""
         start = 0
         while start < self.size:
-            self.file.seek(min(start + SPAN, self.size))
-            while (piece := self.file.readline(BLOCK)) and not piece.endswith(b"\n"):
-                pass
-            end = min(self.file.tell(), self.size)
+            # A file on disk is not kept open, since a run may have thousands of parts.
+            with Path(self.path).open("rb") if self.path else nullcontext(self.file) as file:
+                file.seek(min(start + SPAN, self.size))
+                while (piece := file.readline(BLOCK)) and not piece.endswith(b"\n"):
+                    pass
+                end = min(file.tell(), self.size)
             yield self.ranges(
                 array("q", [start]), array("q", [min(end - start, SPAN + limits.RECORD_BYTES + 2)])
             )

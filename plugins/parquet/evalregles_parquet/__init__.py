@@ -1,9 +1,12 @@
 """Parquet files, one record a row. Needs the extra `parquet`."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from evalregles import EvalreglesError, Reader, Record, Source, hookimpl
+
+UNNAMED_INDEX = "__index_level_0__"
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -11,19 +14,58 @@ def read(source: Source) -> Iterator[Record]:
         from pyarrow.parquet import ParquetFile
     except ImportError:
         raise EvalreglesError(f"{source.name}: Parquet needs pyarrow. Run `pip install pyarrow`.") from None
-    batches = ParquetFile(source.binary()).iter_batches(batch_size=1000)
-    rows = (row for batch in batches for row in _widened(batch).to_pylist(maps_as_pydicts="strict"))
-    for number, row in enumerate(rows, 1):
-        row.pop("__index_level_0__", None)  # pandas' own row numbers
-        yield Record(f"row {number}", row)
+    file = ParquetFile(source.binary(), arrow_extensions_enabled=True)
+    schema, id_column = file.schema_arrow, source.id_column
+    convert = _object_converter(schema) or dict
+    lacks_id = id_column is not None and id_column not in schema.names
+    numbering = _range_index(schema, id_column) if lacks_id else None
+    batches = file.iter_batches(batch_size=1000, use_threads=False)
+    for number, row in enumerate(
+        row for batch in batches for row in batch.to_pylist(maps_as_pydicts="strict")
+    ):
+        index = row.pop(UNNAMED_INDEX, numbering[number] if numbering else None)
+        yield Record(
+            f"row {number + 1}", convert(row) | ({id_column: index} if lacks_id and index is not None else {})
+        )
 
 
-def _widened(batch: Any) -> Any:
-    """32-bit floats go through their text, or 1.1 would become 1.100000023841858."""
-    for number, column in enumerate(batch.columns):
-        if column.type == "float":
-            batch = batch.set_column(number, batch.schema.names[number], column.cast("string").cast("double"))
-    return batch
+def _range_index(schema: Any, id_column: str | None) -> range | None:
+    """pandas stores evenly spaced ids as three numbers. Its own 0, 1, 2… is no id."""
+    for index in (schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and index["kind"] == "range":
+            is_default = (index["name"], index["start"], index["step"]) == (None, 0, 1)
+            if index["name"] in (id_column, None) and not is_default:
+                return range(index["start"], index["stop"], index["step"])
+    return None
+
+
+def _converter(kind: Any) -> Callable[[Any], Any] | None:
+    """For what `to_pylist` loses: that a float is narrow, or that a text is JSON."""
+    import numpy as np
+    import pyarrow as pa
+
+    if kind == pa.float32() or kind == pa.float16():
+        return np.float32 if kind == pa.float32() else np.float16
+    if isinstance(kind, pa.JsonType):
+        return json.loads
+    if pa.types.is_struct(kind):
+        return _object_converter(kind)
+    if pa.types.is_dictionary(kind):
+        return _converter(kind.value_type)
+    if pa.types.is_map(kind):
+        item = _converter(kind.item_type)
+        return item and (lambda entries: {key: None if v is None else item(v) for key, v in entries.items()})
+    inner = _converter(kind.value_type) if hasattr(kind, "value_type") else None
+    return inner and (lambda items: [None if item is None else inner(item) for item in items])
+
+
+def _object_converter(fields: Any) -> Callable[[Any], Any] | None:
+    inner = {field.name: convert for field in fields if (convert := _converter(field.type))}
+    if not inner:
+        return None
+    return lambda row: (
+        row | {key: convert(row[key]) for key, convert in inner.items() if row.get(key) is not None}
+    )
 
 
 @hookimpl

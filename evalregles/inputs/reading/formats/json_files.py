@@ -1,18 +1,14 @@
-"""JSON: lines, an array, or a folder of files."""
+"""JSON: lines, an array, or one object of values by id."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from pathlib import Path
 from typing import IO
 
 from evalregles.base import jsonio, limits
-from evalregles.base.language import say
-from evalregles.base.problems import EvalreglesError, some
-from evalregles.base.text import encoding_of
+from evalregles.base.problems import EvalreglesError
 from evalregles.hooks.api import Record
-from evalregles.inputs.reading.answers import decoded
 from evalregles.inputs.reading.file import BLOCK, FileSource
 from evalregles.rules.inputs import InputSettings
 
@@ -28,14 +24,17 @@ def read_json(source: FileSource) -> Iterable[Record] | IO[bytes]:
     file = source.utf8()
     head = file.read(BLOCK)
     is_one_line = (
-        source.name.lower().endswith(".json") and head.lstrip()[:1] == b"{" and b"\n" not in head.strip()
+        source.name.lower().endswith((".json", ".json.gz"))
+        and head.lstrip()[:1] == b"{"
+        and b"\n" not in head.strip()
     )
     if not (NOT_LINES.match(head) or (is_one_line and file.seek(0, os.SEEK_END) <= limits.RECORD_BYTES)):
         return file
-    records = _records_in(source.text().read(), source.name)
+    text = source.text().read()
+    records = _records_in(text, source.name)
     first = list(islice(records, 2))
     if len(first) == 1 and _is_values_by_id(first[0].data, source.options):
-        return (Record(f'key "{key}"', values, id=key) for key, values in first[0].data.items())
+        return (Record(f'key "{key}"', values, id=key) for key, values in jsonio.outer_pairs(text))
     return chain(first, records)
 
 
@@ -80,41 +79,3 @@ def _end_of_record(text: str, start: int) -> int:
         if depth <= 0:
             return token.end()
     return len(text)
-
-
-def read_folder(folder: Path, settings: InputSettings, warnings: list[str]) -> Iterator[Record]:
-    """One record a file, whose stem is the id. With `decode`, a file may be a model's raw answer."""
-    is_raw = settings.decode and not settings.values
-    suffixes = (".json", ".txt", ".md") if is_raw else (".json",)
-    others = []
-    for name in sorted(os.listdir(folder), key=_natural):  # noqa: PTH208 - a Path for each of 100,000 names is slow
-        if name.startswith("."):
-            continue
-        stem, dot, suffix = name.rpartition(".")
-        if (dot + suffix).lower() in suffixes:
-            yield _file_record(folder / name, stem, settings.encoding, is_raw)
-        else:
-            others.append(name)
-    if others:
-        template = "{folder}: {n:entry is|entries are} not a .json file, and left unread: {names}."
-        warnings.append(say(template, folder=str(folder), n=len(others), names=some(others, 3)))
-
-
-def _natural(name: str) -> list[str]:
-    """2.json before 10.json, which matters under `join = "position"`."""
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(30), name), name]
-
-
-def _file_record(path: Path, stem: str, encoding: str | None, is_raw: bool) -> Record:
-    try:
-        if path.stat().st_size > limits.RECORD_BYTES:
-            return Record(path.name, problem=limits.TOO_LONG, id=stem)
-        data = path.read_bytes()
-        text = data.decode(encoding or encoding_of(data)).removeprefix("\ufeff")
-        if is_raw and type(found := decoded(text)) is not dict:
-            return Record(path.name, text, id=stem)
-        return Record(path.name, found if is_raw else jsonio.loads(text), id=stem)
-    except RecursionError:
-        return Record(path.name, problem=limits.TOO_DEEP, id=stem)
-    except ValueError as error:
-        return Record(path.name, problem=jsonio.why_not_json(error), id=stem)

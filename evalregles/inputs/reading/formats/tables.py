@@ -26,7 +26,7 @@ def read_csv(source: FileSource) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     lines = _lines(source)
     head = list(islice(lines, TITLE_ROWS))
-    announced = re.fullmatch(r'"?sep=(.)"?\n', head[0]) if head else None
+    announced = re.fullmatch(r'"?sep=(.)"?(?:\r?\n|\r)', head[0]) if head else None
     if announced:
         head[0] = "\n"
     delimiter = source.options.delimiter or (announced[1] if announced else None)
@@ -39,7 +39,7 @@ def read_csv(source: FileSource) -> Iterator[Record]:
 
 
 def _lines(source: FileSource) -> Iterator[str]:
-    text = source.text()
+    text = source.text(newline="")  # a line break inside quotes stays as it is
     while line := text.readline(LONGEST_LINE):
         if len(line) == LONGEST_LINE:
             raise EvalreglesError(f"{source.name}: {limits.TOO_LONG}.")
