@@ -1,32 +1,44 @@
-"""BibTeX files: the entry key is the id, and the entry type the type. Needs the extra `bibtex`."""
+"""BibTeX files: the entry key is the id, and the entry type the type."""
 
 from collections.abc import Iterator
 
-from evalregles import EvalreglesError, Reader, Record, Source, hookimpl
+from evalregles import Reader, Record, Source, hookimpl
+
+LINES_SHOWN = 5
 
 
-def read(source: Source) -> Iterator[Record]:
-    import logging
+def read(source: Source) -> list[Record]:
+    from evalregles_bibtex.parser import Parser
 
-    try:
-        from bibtexparser import model, parse_string
-    except ImportError:
-        raise EvalreglesError(
-            f'{source.name}: BibTeX needs bibtexparser. Run `pip install "bibtexparser>=2"`.'
-        ) from None
-    logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # its failures are reported below
-    text = source.text().read()
-    for block in parse_string(text).blocks:
-        where = f"line {block.start_line + 1}"
-        if isinstance(block, model.DuplicateBlockKeyBlock):
-            # Parsed again on its own, so that `duplicates` can tell whether the two differ.
-            block = parse_string(block.raw).blocks[0]
-        if isinstance(block, model.Entry):
-            # BibTeX itself ignores the case of names, and how a value is wrapped.
-            fields = {field.key.lower(): " ".join(str(field.value).split()) for field in block.fields}
-            yield Record(where, fields, id=block.key, type=block.entry_type.lower())
-        elif isinstance(block, model.ParsingFailedBlock):
-            yield Record(where, problem="the entry is not valid BibTeX: it is unclosed, or repeats a field")
+    parser = Parser(source.text().read(), source.name)
+    records = list(parser.records())
+    if places := [f"line {line}" for line in dict.fromkeys(parser.lines_with_undefined_macro)]:
+        source.warnings.append(
+            f"{source.name}, {_some(places)}: a macro has no `@string` before it, and was read as its name."
+        )
+    if places := list(_inherit_fields(records)):
+        source.warnings.append(
+            f"{source.name}, {_some(places)}: `crossref` names no entry here, so nothing was inherited."
+        )
+    return records
+
+
+def _inherit_fields(records: list[Record]) -> Iterator[str]:
+    """Fills each entry from its `crossref`. Yields the places where that names no entry."""
+    entries = [record for record in records if not record.problem]
+    by_key = {(entry.id or "").lower(): entry for entry in reversed(entries)}
+    for entry in entries:
+        if key := entry.data.get("crossref"):
+            if parent := by_key.get(key.lower()):
+                entry.data["crossref"] = parent.id
+                entry.data |= {name: value for name, value in parent.data.items() if name not in entry.data}
+            else:
+                yield entry.where
+
+
+def _some(places: list[str]) -> str:
+    others = len(places) - LINES_SHOWN
+    return ", ".join(places[:LINES_SHOWN]) + (f" and {others} more" if others > 0 else "")
 
 
 @hookimpl
