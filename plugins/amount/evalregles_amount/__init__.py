@@ -6,10 +6,12 @@ from decimal import Decimal
 from typing import Any
 
 from evalregles import Normaliser, Quantity, hookimpl, plain_unicode
-from evalregles_number import load_locale, locales_reading, text_reader
+from evalregles_number import ascii_digits, load_locale, locales_reading, text_reader
 
+# A dot after a letter, a slash or an Indic vowel sign ends the currency: Rs.5, S/.5.
+NUMBER = r"(?:(?<![^\W\d]|[/\u0900-\u0dff])[.,٫])?\d(?:[\d.,'٫٬،⹁ ]*\d)?"
 # A sign, a currency, a sign, the number, a sign, a currency, a sign: the reader checks which are there.
-PARTS = r"([-+]?) ?([^\d+-]*?) ?([-+]?) ?((?:(?<![^\W\d])[.,])?\d(?:[\d.,' ]*\d)?)(-?) ?([^\d+-]*?)(-?)"
+PARTS = rf"([-+]?) ?([^\d+-]*?) ?([-+]?) ?({NUMBER})(-?) ?([^\d+-]*?)(-?)"
 # In 12,- and 500/-, the dash says that there are no cents.
 NO_CENTS = r"(?<=\d)[.,/]--?(?![\d-])"
 
@@ -27,12 +29,13 @@ OPTIONS = {
 def units(locale: str | None, currency: str | None, symbols: Sequence[str]) -> dict[str, str]:
     """Each way to write a currency, in lower case, with its ISO code."""
     data = load_locale(locale or "en")
-    if currency is not None and currency not in data.currencies:
+    codes = {*data.currencies, *load_locale("en").currencies}  # a locale may name only a few
+    if currency is not None and currency not in codes:
         raise ValueError(f'"{currency}" is not an ISO 4217 currency code')
     # A sign that the locale gives to no currency, such as "$" in French, equals only itself.
     known = {sign: sign for sign in "$£¥€"}
     known |= {sign: code for code, sign in data.currency_symbols.items() if not sign.isalpha()}
-    known |= {str(code): str(code) for code in data.currencies} | {
+    known |= {str(code): str(code) for code in codes} | {
         "euro": "EUR",
         "euros": "EUR",
         "US$": "USD",
@@ -51,7 +54,8 @@ def usual_symbol(code: str) -> str:
 def build(
     locale: str | None = None, currency: str | None = None, symbols: Sequence[str] = ()
 ) -> Callable[[Any], Quantity | Decimal | None]:
-    read_number, known, parts = text_reader(locale), units(locale, currency, symbols), re.compile(PARTS)
+    read_number = text_reader(locale, money=True)
+    known, parts = units(locale, currency, symbols), re.compile(PARTS)
 
     def currency_of(written: list[str]) -> str | None:
         """One written on both sides must agree, or be a sign and a code that uses it: $5 CAD."""
@@ -93,10 +97,10 @@ def optional(
     read = build(locale, currency, symbols)
 
     def essentials(text: str) -> str:
-        rest = pattern.sub("", re.sub(NO_CENTS, "", plain_unicode(text)).casefold())
+        rest = pattern.sub("", re.sub(NO_CENTS, "", ascii_digits(plain_unicode(text))).casefold())
         amount = read(text)
         if isinstance(amount, Quantity) and amount.unit != currency:
-            return re.sub(r"[^\d.,'()+-]", "", rest) + f" {amount.unit}"
+            return re.sub(r"[^\d.,'٫٬()+-]", "", rest) + f" {amount.unit}"
         return rest
 
     return essentials

@@ -1,23 +1,33 @@
 """Month and weekday names, from Babel's CLDR data."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from evalregles import fold
 
+if TYPE_CHECKING:
+    from babel import Locale
 
-def check_languages(languages: Sequence[str]) -> None:
-    from babel import localedata
 
+def plain(text: str) -> str:
+    return " ".join(fold(text).replace("،", ",").split())
+
+
+def load_locales(languages: Sequence[str]) -> list["Locale"]:
+    from babel import Locale, UnknownLocaleError
+
+    locales = []
     for language in languages:
-        if not localedata.exists(language.replace("-", "_")):
-            raise ValueError(f'"{language}" is not a language. Give a code such as "fr" or "de"')
+        try:
+            locales.append(Locale.parse(language.replace("-", "_")))
+        except (ValueError, UnknownLocaleError):
+            raise ValueError(f'"{language}" is not a language. Give a code such as "fr" or "de"') from None
+    return locales
 
 
 class Names:
     def __init__(self, languages: Sequence[str]) -> None:
-        from babel import Locale
-
-        locales = [Locale.parse(language.replace("-", "_")) for language in languages]
+        locales = load_locales(languages)
         forms = [
             (context, width) for context in ("format", "stand-alone") for width in ("wide", "abbreviated")
         ]
@@ -28,12 +38,12 @@ class Names:
 
 
 def _unambiguous(names: Iterable[tuple[int, str]]) -> dict[str, int]:
-    """Each name, and its first three or four letters, unless two numbers claim them: "jui"."""
+    """Each name, and its first three to five letters, unless two numbers claim them: "jui"."""
     whole: dict[str, set[int]] = {}
     cut: dict[str, set[int]] = {}
     for number, name in names:
-        word = fold(name).rstrip(".")
+        word = plain(name).rstrip(".")
         whole.setdefault(word, set()).add(number)
-        for length in (3, 4):
+        for length in (3, 4, 5):
             cut.setdefault(word[:length], set()).add(number)
     return {word: min(numbers) for word, numbers in (cut | whole).items() if len(numbers) == 1}

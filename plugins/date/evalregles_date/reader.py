@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from evalregles import fold
-from evalregles_date.names import Names, check_languages
+from evalregles_date.layouts import layout_patterns
+from evalregles_date.names import Names, load_locales, plain
 
 DEFAULT_LANGUAGES = ("fr", "en")
 TIME = re.compile(
@@ -19,7 +20,7 @@ DIGITS = re.compile(r"(\d{1,4}) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{1,4})\.?")
 YEAR_AND_MONTH = re.compile(r"(?P<y>\d{4})[-/](?P<m>\d\d?)|(?P<M>\d\d?)[-/](?P<Y>\d{4})")
 COMPACT = re.compile(r"(\d{4})(?:(\d\d)(\d\d)|[年년] ?(\d\d?)[月월] ?(\d\d?)[日일])")
 ORDINAL = r"(?:(?:er|st|nd|rd|th)\b|\.?(?:o\b|°))"  # `fold` spells º as o
-YEAR_WORD = r"(?<=\d{4}) ?(?:г|года|р|року|r|roku)\b\.?"
+YEAR_WORD = r"(?<=[\d.]\d\d) ?(?:г|года?|р|року|r|roku)\b\.?"
 FILLERS = rf"\b(?:le|the|of|de|del|den)\b|(?<=\d){ORDINAL}|(?<=\b1) er\b|{YEAR_WORD}"
 OPENING = re.compile(r"^(?:le|the|den) |(?<=^1)er(?=[-/.]\d)")
 # "Oct 12-20" and "12th-20th" are days, not a day and a year.
@@ -65,7 +66,7 @@ class DateReader:
         pivot: int = 69,
     ) -> None:
         if not set(languages) <= set(DEFAULT_LANGUAGES):
-            check_languages(languages)
+            load_locales(languages)
         self.order, self.languages, self.pivot = order, languages, pivot
         self.keeps_time = time == "keep"
         self.formats = [_pattern_of(layout) for layout in formats]
@@ -74,10 +75,14 @@ class DateReader:
     def names(self) -> Names:
         return Names(self.languages)
 
+    @cached_property
+    def layouts(self) -> list[re.Pattern[str]]:
+        return layout_patterns(self.languages)
+
     def read(self, text: str) -> dt.date | Month | Moment | None:
         if len(text) > 100:
             return None
-        text = " ".join(fold(text).split())
+        text = plain(text)
         try:
             for pattern in self.formats:
                 if (match := pattern.fullmatch(text)) and (found := self._formatted(match.groupdict())):
@@ -85,14 +90,15 @@ class DateReader:
             clock = TIME.search(text)
             if clock and _may_be_range(clock):
                 return None
-            day = self._day(text[: clock.start()] if clock else text)
+            text = text[: clock.start()] if clock else text
+            day = self._day(text) or self._day_in_layout(text)
             return self._at(day, clock.groupdict()) if clock else day
         except (ValueError, OverflowError):  # 31 February, 25 o'clock
             return None
 
     def essentials(self, text: str) -> str:
         """The text without what may be left out: weekday, small words, "am", and a time that is ignored."""
-        text = " ".join(fold(text).split())
+        text = plain(text)
         if clock := TIME.search(text):
             kept = self._at(dt.date.min, clock.groupdict()) if self.read(text) else clock[0]
             text = text[: clock.start()] + (f" {kept}" if self.keeps_time else "")
@@ -125,6 +131,15 @@ class DateReader:
             year, month, day = filter(None, match.groups())
             return self._date(year, int(month), day)
         return self._day_in_words(text) if re.search(r"[^\W\d]{2}", text) else None
+
+    def _day_in_layout(self, text: str) -> dt.date | Month | Moment | None:
+        days = {self._formatted(match.groupdict()) for match in self._layout_matches(text)}
+        return days.pop() if len(days) == 1 else None
+
+    def _layout_matches(self, text: str) -> list[re.Match[str]]:
+        if not (re.search(r"\d{4}", text) and re.search(r"[^\W\d]", text)):
+            return []
+        return [match for layout in self.layouts if (match := layout.fullmatch(text))]
 
     def _day_in_words(self, text: str) -> dt.date | Month | None:
         if re.search(RANGE, text):
@@ -165,7 +180,9 @@ class DateReader:
         year = int(digits)
         return year if len(digits) == 4 else year + (1900 if year >= self.pivot else 2000)
 
-    def _at(self, day: dt.date | Month | None, clock: dict[str, str | None]) -> dt.date | Moment | None:
+    def _at(
+        self, day: dt.date | Month | Moment | None, clock: dict[str, str | None]
+    ) -> dt.date | Moment | None:
         if not isinstance(day, dt.date):
             return None
         hour = int(clock.get("H") or clock.get("I") or 0)
@@ -218,6 +235,6 @@ def _pattern_of(layout: str) -> re.Pattern[str]:
         raise ValueError(f'"{layout}": %{unknown[0]} is repeated, or not one of %{" %".join(DIRECTIVES)}')
     if not (set(used) & set("Yy") and set(used) & set("mbBj")):
         raise ValueError(f'"{layout}" needs a year and a month')
-    pieces[::2] = [re.escape(re.sub(r"\s+", " ", fold(piece))) for piece in pieces[::2]]
+    pieces[::2] = [re.escape(re.sub(r"\s+", " ", fold(piece).replace("،", ","))) for piece in pieces[::2]]
     pieces[1::2] = ["%" if d == "%" else f"(?P<{d}>{DIRECTIVES[d]})" for d in pieces[1::2]]
     return re.compile("".join(pieces))

@@ -10,6 +10,7 @@ from evalregles import Normaliser, hookimpl, plain_unicode
 if TYPE_CHECKING:
     from babel import Locale
 
+LONGEST = 4000
 PLAIN = r"-?[0-9]+(?:\.[0-9]+)?"
 # The locales that `suggest` tells apart, by the shape of their numbers.
 SHAPES = {
@@ -28,22 +29,68 @@ def load_locale(name: str) -> "Locale":
         raise ValueError(f'"{name}" is not a locale. Give a code such as "fr" or "en_US"') from None
 
 
-def text_reader(locale: str | None) -> Callable[[str], Decimal | None]:
+def ascii_digits(text: str) -> str:
+    """Digits of two scripts are left as they are: between Latin digits, an Arabic zero may mean a dot."""
+    if text.isascii():
+        return text
+    zeros = {ord(digit) - int(digit) for digit in re.findall(r"\d", text)}
+    if len(zeros) != 1 or (zero := zeros.pop()) == ord("0"):
+        return text
+    return text.translate({zero + value: str(value) for value in range(10)})
+
+
+def text_reader(locale: str | None, *, money: bool = False) -> Callable[[str], Decimal | None]:
     """Reads a text that has been through `plain_unicode`."""
-    point, group, pattern = ".", "", PLAIN
-    if locale is not None:
-        data = load_locale(locale)
-        symbols = data.number_symbols["latn"]
-        point, group = symbols["decimal"], plain_unicode(symbols["group"])
-        last, others = data.decimal_formats[None].grouping
-        marks = f"[{re.escape(group)}]"
-        grouped = rf"[1-9][0-9]{{0,{others - 1}}}(?:{marks}[0-9]{{{others}}})*{marks}[0-9]{{{last}}}"
-        spaced = r"[1-9][0-9]{0,2}(?: [0-9]{3})+"
-        decimals = rf"{re.escape(point)}[0-9]+"
-        pattern = rf"[-+]?(?:(?:[0-9]+|{grouped}|{spaced})(?:{decimals})?|{decimals})"
-    whole = re.compile(pattern).fullmatch
-    plain = str.maketrans({point: ".", " ": None} | ({group: None} if group else {}))
-    return lambda text: Decimal(text.translate(plain)) if len(text) < 4000 and whole(text) else None
+    if locale is None:
+        is_plain = re.compile(PLAIN).fullmatch
+        return lambda text: Decimal(text) if len(text) < LONGEST and is_plain(text) else None
+    data = load_locale(locale)
+    # A locale may group in two ways: en_IN writes 12,34,567, and 1,234,567 in accounts.
+    layouts = [data.decimal_formats[None], *(data.currency_formats[k] for k in ("standard", "accounting"))]
+    groupings = sorted({layout.grouping for layout in layouts})
+    notations = [_notation(point, group, groupings) for point, group in _separators(data, money)]
+
+    def read(text: str) -> Decimal | None:
+        if len(text) < LONGEST:
+            text = ascii_digits(text)
+            for whole, plain in notations:
+                if whole.fullmatch(text):
+                    return Decimal(text.translate(plain))
+        return None
+
+    return read
+
+
+def _separators(data: "Locale", money: bool) -> list[tuple[str, str]]:
+    """Each decimal mark with its group mark: those of Latin digits, of the locale's own digits, of money."""
+    latin = data.number_symbols["latn"]
+    usual = latin["decimal"], plain_unicode(latin["group"])
+    pairs = [usual]
+    for system in (data.default_numbering_system, *data.other_numbering_systems.values()):
+        symbols = data.number_symbols.get(system, {})
+        pairs.append((symbols.get("decimal", usual[0]), plain_unicode(symbols.get("group", usual[1]))))
+    if money:
+        group = plain_unicode(latin.get("currencyGroup", usual[1]))
+        pairs.append((latin.get("currencyDecimal", usual[0]), group))
+    # A mark keeps one meaning in a locale.
+    return [
+        (point, group) for point, group in dict.fromkeys(pairs) if point != usual[1] and group != usual[0]
+    ]
+
+
+def _notation(
+    point: str, group: str, groupings: Sequence[tuple[int, int]]
+) -> tuple[re.Pattern[str], dict[int, str | None]]:
+    """The pattern of a number, and the table that makes it plain."""
+    mark = re.escape(group)
+    grouped = "|".join(
+        rf"[1-9][0-9]{{0,{others - 1}}}(?:{mark}[0-9]{{{others}}})*{mark}[0-9]{{{last}}}"
+        for last, others in groupings
+    )
+    spaced = r"[1-9][0-9]{0,2}(?: [0-9]{3})+"
+    decimals = rf"{re.escape(point)}[0-9]+"
+    pattern = rf"[-+]?(?:(?:[0-9]+|{grouped}|{spaced})(?:{decimals})?|{decimals})"
+    return re.compile(pattern), str.maketrans({point: ".", " ": None, group: None})
 
 
 def build(locale: str | None = None) -> Callable[[Any], Decimal | None]:

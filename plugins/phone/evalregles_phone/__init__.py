@@ -6,10 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from evalregles import Normaliser, hookimpl, plain_unicode
+from evalregles_number import ascii_digits
 
 INTERNATIONAL = r"\+|0011|00|011|010|810"
-EXTENSION = r"(?:ext(?:ension)?|poste|x|#)"
-WRITTEN = rf"(?ai)(\(?\+? ?\(?\d[\d ()./-]{{3,40}}?)(?:[ ,;(]*{EXTENSION}[ .:=]*(\d{{1,8}})\)?)?"
+EXTENSION = r"(?:ext(?:ension)?|extn|poste|anexo|int|x|#)"
+SCHEME = r"(?:tel: ?)?"
+WRITTEN = rf"(?ai){SCHEME}(\(?\+? ?\(?\d[\d ()./-]{{3,40}}?)(?:[ ,;(]*{EXTENSION}[ .:=]*(\d{{1,8}})\)?)?"
 NATIONAL = r"0[1-9](?:[ .-]?\d){8,9}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}|\d{3} \d{3} \d{4}"
 
 
@@ -22,15 +24,32 @@ class Phone(NamedTuple):
         return f"+{self.country} {self.digits}" + (f" ext. {self.extension}" if self.extension else "")
 
 
-def build(region: str | None = None) -> Callable[[str], Phone | None]:
+def exit_codes(region: str | None) -> str:
+    """A pattern of what is dialled before a country code: the common codes, and the region's own."""
+    from phonenumbers import PhoneMetadata
+
+    metadata = PhoneMetadata.metadata_for_region(region) if region else None
+    own = (metadata.preferred_international_prefix or metadata.international_prefix or "") if metadata else ""
+    # Where the region has a pattern of codes, they name carriers.
+    return f"{INTERNATIONAL}|{own}" if own.isdecimal() else INTERNATIONAL
+
+
+def as_text(value: str | float) -> str:
+    """A JSON number is read as its digits. A decimal point or a minus is no part of a phone number."""
+    if isinstance(value, str):
+        return ascii_digits(plain_unicode(value).strip())
+    return str(int(value)) if 0 < value < 2**53 and value == int(value) else ""
+
+
+def build(region: str | None = None) -> Callable[[str | float], Phone | None]:
     import phonenumbers
 
     if region is not None and region not in phonenumbers.SUPPORTED_REGIONS:
         raise ValueError(f'"{region}" is not a region. Give a two-letter code in capitals, such as "FR"')
-    written = re.compile(WRITTEN)
+    written, exits = re.compile(WRITTEN), exit_codes(region)
 
-    def read(text: str) -> Phone | None:
-        match = written.fullmatch(plain_unicode(text).strip())
+    def read(value: str | float) -> Phone | None:
+        match = written.fullmatch(as_text(value))
         if match is None:
             return None
         digits = re.sub(r"[^\d+]", "", match[1])
@@ -41,7 +60,7 @@ def build(region: str | None = None) -> Callable[[str], Phone | None]:
         # A carrier code would be digits dropped in silence.
         national = phonenumbers.national_significant_number(number)
         dropped = digits.removesuffix(national)
-        whole = re.fullmatch(rf"(({INTERNATIONAL})?{number.country_code})?(0|06|1|8)?", dropped)
+        whole = re.fullmatch(rf"(({exits})?{number.country_code})?(0|06|1|8)?", dropped)
         if not whole:  # some countries write a number in a way of their own
             usual = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL)
             whole = re.fullmatch(re.sub(r"\D", "", usual), digits)
@@ -54,17 +73,15 @@ def build(region: str | None = None) -> Callable[[str], Phone | None]:
 
 
 def optional(region: str | None = None) -> Callable[[str], str]:
-    """The region's own prefixes, a trunk zero, and the word before an extension."""
+    """The region's own prefixes, a trunk zero, `tel:`, and the word before an extension."""
     import phonenumbers
 
     country = phonenumbers.country_code_for_region(region) if region else ""
     trunk = (phonenumbers.ndd_prefix_for_region(region, True) if region else None) or "0"
-    prefixes = re.compile(rf"^(({INTERNATIONAL})(?={country}))?({country})?({trunk})*")
+    prefixes = re.compile(rf"(?i)^{SCHEME}(({exit_codes(region)})(?={country}))?({country})?({trunk})*")
 
     def strip(text: str) -> str:
-        digits = re.sub(
-            r"\(0\)|(?<=\d )0 |[ ()./-]", "", re.sub(f"(?i){EXTENSION}", "x", plain_unicode(text))
-        )
+        digits = re.sub(r"\(0\)|(?<=\d )0 |[ ()./-]", "", re.sub(f"(?i){EXTENSION}", "x", as_text(text)))
         return prefixes.sub("", digits)
 
     return strip
@@ -72,7 +89,7 @@ def optional(region: str | None = None) -> Callable[[str], str]:
 
 def suggest(values: Sequence[Any]) -> list[dict[str, str]]:
     """The region comes from the numbers that name their country. With none, it is not guessed."""
-    texts = [plain_unicode(value).strip() for value in values if isinstance(value, str)]
+    texts = [as_text(value).removeprefix("tel:") for value in values if isinstance(value, str)]
     international = [text for text in texts if re.fullmatch(r"(\+|00)[1-9][\d ().-]{9,22}", text)]
     national = [text for text in texts if re.fullmatch(NATIONAL, text)]
     if 2 * (len(international) + len(national)) <= len(values):
@@ -96,6 +113,7 @@ def evalregles_normalisers() -> list[Normaliser]:
             summary="Phone numbers, in national or international form",
             build=build,
             options={"properties": {"region": {"type": "string"}}, "additionalProperties": False},
+            accepts=(str, int, float),
             example_options={"region": "FR"},
             equal=[("06 39 98 12 34", "+33 6 39 98 12 34"), ("+33 (0)1 99 00 12 34", "01.99.00.12.34")],
             different=[("06 39 98 12 34", "07 39 98 12 34"), ("01 99 00 12 34 poste 5", "01 99 00 12 34")],
