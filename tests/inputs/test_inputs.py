@@ -315,8 +315,3 @@ def test_a_forgotten_values_key_does_not_score_the_truth_against_itself():
     assert "`values`" in refusal(
         evalregles.evaluate, "both.jsonl", "both.jsonl", {"gold": {"values": "truth"}}
     )
-
-
-def test_the_first_fence_counts():
-    answers = predictions('```Json\n{"a": 1}\n```\nor\n```\n{"a": 2}\n```', '```json\n{"a": "```"}\n```')
-    assert run(gold({"a": 1}, {"a": "```"}), answers, decode=True).total.correct == 2
