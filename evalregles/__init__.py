@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING
 
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.version import __version__ as __version__
-from evalregles.hooks.api import Normaliser, Quantity, Reader, Record, Similarity, Source, hookimpl
+from evalregles.hooks.api import (
+    Judge,
+    Matcher,
+    Normaliser,
+    Quantity,
+    Reader,
+    Record,
+    Similarity,
+    Source,
+    hookimpl,
+)
 from evalregles.steps.letters import fold
 from evalregles.steps.letters import unicode as plain_unicode
 
@@ -48,7 +58,9 @@ __all__ = [
     "Finding",
     "Gate",
     "Hint",
+    "Judge",
     "Ledger",
+    "Matcher",
     "Near",
     "Normaliser",
     "PathFigures",

@@ -1,4 +1,4 @@
-"""What a plugin provides, and the three hooks through which it does."""
+"""What a plugin provides, and the hooks through which it does."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
@@ -56,6 +56,22 @@ class Similarity(Struct, frozen=True):
     """The measure of every pair of two lists at once, as an array, where that is quicker."""
 
 
+class Matcher(Struct, frozen=True):
+    """An equivalence that is no normal form. It is tried on two values that the chain left different."""
+
+    name: str
+    summary: str
+    build: Callable[..., Callable[[Any, Any], bool]]
+    """Called once with its options. Its function takes the expected and the predicted value, as written."""
+    equal: Sequence[Sequence[Any]] = ()
+    different: Sequence[Sequence[Any]] = ()
+    options: Mapping[str, Any] | None = None
+    accepts: tuple[type, ...] = (str,)
+    """With `list` or `dict`, each innermost one is a single value."""
+    example_options: Mapping[str, Any] | None = None
+    libraries: Sequence[str] | None = None
+
+
 class Quantity(Struct, frozen=True):
     """A result that `tolerance` applies to, between quantities of one unit."""
 
@@ -103,6 +119,15 @@ class Reader(Struct, frozen=True):
     """Whether texts have no type of their own, and take that of the value they face."""
 
 
+class Judge(Struct, frozen=True):
+    """A model that rules on pairs of texts. Only `evalregles judge` builds it; scoring never does."""
+
+    name: str
+    summary: str
+    build: Callable[..., Any]
+    options: Mapping[str, Any] | None = None
+
+
 class Hooks:
     @hookspec
     def evalregles_normalisers(self) -> list[Normaliser]:
@@ -112,6 +137,16 @@ class Hooks:
     @hookspec
     def evalregles_similarities(self) -> list[Similarity]:
         """The measures that `similarity` may name."""
+        raise NotImplementedError
+
+    @hookspec
+    def evalregles_matchers(self) -> list[Matcher]:
+        """The matchers that `accept` may name."""
+        raise NotImplementedError
+
+    @hookspec
+    def evalregles_judges(self) -> list[Judge]:
+        """The models that `use` may name under `[judges]`."""
         raise NotImplementedError
 
     @hookspec

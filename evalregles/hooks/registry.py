@@ -14,9 +14,9 @@ import pluggy
 from evalregles.base.hashing import hash_of_source
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, did_you_mean, some
-from evalregles.hooks.api import Hooks, Normaliser, Reader, Similarity
+from evalregles.hooks.api import Hooks, Judge, Matcher, Normaliser, Reader, Similarity
 
-T = TypeVar("T", Normaliser, Similarity, Reader)
+T = TypeVar("T", Normaliser, Similarity, Matcher, Judge, Reader)
 
 
 class Package:
@@ -93,6 +93,8 @@ class Registry:
         self._register_entry_points()
         self.normalisers = self._collect("evalregles_normalisers", Normaliser)
         self.similarities = self._collect("evalregles_similarities", Similarity)
+        self.matchers = self._collect("evalregles_matchers", Matcher)
+        self.judges = self._collect("evalregles_judges", Judge)
         self.readers = self._collect("evalregles_readers", Reader)
 
     def unknown(self, kind: str, name: str, known: list[str]) -> str:
