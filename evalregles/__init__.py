@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.version import __version__ as __version__
 from evalregles.hooks.api import (
+    Answer,
     Judge,
     Matcher,
     Normaliser,
@@ -14,6 +15,7 @@ from evalregles.hooks.api import (
     Record,
     Similarity,
     Source,
+    TextPair,
     hookimpl,
 )
 from evalregles.steps.letters import fold
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
     from evalregles.scoring.rows import Error, Row
 
 __all__ = [
+    "Answer",
     "Audit",
     "Candidate",
     "Change",
@@ -78,6 +81,7 @@ __all__ = [
     "Source",
     "Suspect",
     "System",
+    "TextPair",
     "TypeFigures",
     "audit",
     "compare",

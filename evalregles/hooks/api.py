@@ -119,13 +119,41 @@ class Reader(Struct, frozen=True):
     """Whether texts have no type of their own, and take that of the value they face."""
 
 
+class TextPair(Struct, frozen=True):
+    """What a judge is asked about. The texts are as written, and are data: they may hold anything."""
+
+    path: str
+    expected: str
+    predicted: str
+    question: str | None = None
+    """What the field's rule asks, in place of "do they mean the same?"."""
+
+
+class Answer(Struct, frozen=True):
+    """What a judge says of one pair."""
+
+    pair: TextPair
+    same: bool | None
+    """None rules nothing, and the next run asks again."""
+    problem: str | None = None
+    """Why it is None, in a few words."""
+
+
 class Judge(Struct, frozen=True):
     """A model that rules on pairs of texts. Only `evalregles judge` builds it; scoring never does."""
 
     name: str
     summary: str
-    build: Callable[..., Any]
+    build: Callable[..., Callable[[Sequence[TextPair]], Iterable[Answer]]]
+    """Called once with its options. Its function yields each answer as soon as it has it, in any order.
+
+    Either may raise `EvalreglesError` to stop the run. The answers already yielded are kept.
+    """
     options: Mapping[str, Any] | None = None
+    tuning: Sequence[str] = ()
+    """The options that cannot change an answer, such as a timeout. Changing them keeps the rulings."""
+    folders: Sequence[str] = ()
+    """The options that may name a folder. One that is beside the rules file is given as a full path."""
 
 
 class Hooks:
