@@ -1,5 +1,6 @@
 """Each command parses its arguments, calls the function of the same name, and prints."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import click
 import evalregles
 from evalregles.base import jsonio
 from evalregles.base.problems import EvalreglesError, closest
-from evalregles.cli.console import is_terminal, note, print_out, wants_colour
+from evalregles.cli.console import FAILED, ProgressBar, is_terminal, note, print_out, wants_colour
 from evalregles.cli.options import (
     PATH,
     Commands,
@@ -36,7 +37,7 @@ def main(**_: object) -> None:
       evalregles audit --regles cv.toml
       evalregles compare gold.jsonl old.jsonl new.jsonl
 
-    Exits with 0 when it ran, 1 when a gate or the audit failed, and 2 when it could not run.
+    Exits with 0 when it ran, 1 when a gate, the audit or a judge failed, and 2 when it could not run.
     """
 
 
@@ -63,8 +64,6 @@ def score(paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...]
       evalregles gold.xlsx run-1.jsonl run-2.jsonl --report report.html
       evalregles --regles cv.toml --by language --export values=values.csv
     """
-    from evalregles.commands.setup import side_of_lone_argument
-
     if (
         paths
         and paths[0].isalpha()
@@ -72,10 +71,7 @@ def score(paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...]
         and (command := closest(paths[0], main.commands))
     ):
         raise EvalreglesError(f'{paths[0]}: no such file or command. Did you mean "{command}"?')
-    is_alone = len(paths) == 1 and gold is None and not predictions
-    if is_alone and side_of_lone_argument(options["rules"], paths[0]) == "predictions":
-        paths, predictions = (), paths
-    run_command(evalregles.evaluate, *_sides(paths, gold, predictions), **options)
+    run_command(evalregles.evaluate, *_sides_under(options["rules"], paths, gold, predictions), **options)
 
 
 @main.command()
@@ -119,6 +115,41 @@ def audit(paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...]
       evalregles audit --regles cv.toml --report audit.html
     """
     run_command(evalregles.audit, *_sides(paths, gold, predictions), **options)
+
+
+@main.command()
+@rules_option
+@side_options
+@click.option("--dry-run", is_flag=True, help="Count the questions, and ask none.")
+@plain_format
+@click.argument("paths", type=PATH, nargs=-1, metavar="[GOLD] [PREDICTIONS]...")
+def judge(
+    paths: tuple[str, ...],
+    gold: str | None,
+    predictions: tuple[str, ...],
+    rules: str | None,
+    dry_run: bool,
+    format_name: str,
+) -> None:
+    """Ask a model about the pairs of texts that the rules reject, and keep its rulings for scoring.
+
+    Exits with 1 when a judge fails its test, or leaves a pair without an answer.
+
+    \b
+    Examples:
+      evalregles judge --regles cv.toml --dry-run
+      evalregles judge --regles cv.toml gold.jsonl old.jsonl new.jsonl
+    """
+    from evalregles.render.judging import judging
+
+    sides = _sides_under(rules, paths, gold, predictions)
+    with ProgressBar() as progress:
+        result = evalregles.judge(*sides, rules, dry_run=dry_run, progress=progress)
+    _show(result, judging, format_name)
+    for failure in result.failures():
+        note(f"Failed: {failure}")
+    if not result.passed:
+        sys.exit(FAILED)
 
 
 @main.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
@@ -227,6 +258,18 @@ def _sides(
     if gold is None and paths:
         gold, paths = paths[0], paths[1:]
     return gold, [*paths, *predictions] or None
+
+
+def _sides_under(
+    rules: str | None, paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...]
+) -> tuple[str | None, list[str] | None]:
+    """One argument alone is the side that the rules don't name."""
+    from evalregles.commands.setup import side_of_lone_argument
+
+    is_alone = len(paths) == 1 and gold is None and not predictions
+    if is_alone and side_of_lone_argument(rules, paths[0]) == "predictions":
+        paths, predictions = (), paths
+    return _sides(paths, gold, predictions)
 
 
 def _show(result: Any, outline: Callable[[Any], Any], format_name: str) -> None:

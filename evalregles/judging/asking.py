@@ -1,0 +1,103 @@
+"""For each field: test its judge, then ask it, and write each ruling as it comes."""
+
+from collections.abc import Iterator, Sequence
+
+from evalregles.comparing.ruleset import Ruleset
+from evalregles.comparing.verdict import verdict_on
+from evalregles.hooks.api import Answer, TextPair
+from evalregles.judging.gathering import Gathered
+from evalregles.judging.judged_file import JudgedFile
+from evalregles.judging.judges import BuiltJudge
+from evalregles.judging.outcome import FieldJudging
+from evalregles.judging.probes import Probe, probes
+from evalregles.rules.model import Rules
+from evalregles.running.session import Progress
+from evalregles.scoring.open_pairs import JudgedField, OpenPair
+from evalregles.scoring.tally import PathKey
+
+
+class FieldQuestions:
+    """All that one field's judge is to be asked, and what came of it."""
+
+    def __init__(self, field: JudgedField, pairs: Sequence[OpenPair], tests: Sequence[Probe]) -> None:
+        self.pairs = {TextPair(field.path, p.expected, p.predicted, field.question): p for p in pairs}
+        self.probes = {TextPair(field.path, p.expected, p.predicted, field.question): p for p in tests}
+        self.outcome = FieldJudging(field.judge, field.path, len(self.pairs), len(self.probes))
+
+
+def plan(ruleset: Ruleset, gathered: Gathered) -> list[FieldQuestions]:
+    by_people = [line for line in ruleset.rules.decisions.standing if line.judge is None]
+    # As sets: what a person calls the same one way is no known-wrong pair the other way.
+    ruled_same = {
+        (line.path, frozenset((line.expected, line.predicted)))
+        for line in by_people
+        if line.verdict == "same" and type(line.expected) is type(line.predicted) is str
+    }
+
+    def probes_of(path: str, where: PathKey, texts: list[str]) -> list[Probe]:
+        rule = ruleset.rule(*where).item
+        return probes(
+            texts,
+            lambda *pair: (path, frozenset(pair)) in ruled_same or not verdict_on(rule, *pair).differences,
+        )
+
+    planned = []
+    for field in sorted(gathered.pairs, key=lambda field: (field.path, field.judge, field.asked)):
+        pairs, gold = list(gathered.pairs[field]), gathered.gold.get(field)
+        tests = probes_of(field.path, gold.where, gold.texts) if pairs and gold else []
+        planned.append(FieldQuestions(field, pairs, tests))
+    return planned
+
+
+class Asker:
+    def __init__(self, rules: Rules, file: JudgedFile, progress: Progress | None) -> None:
+        self._rules, self._file, self._progress = rules, file, progress
+        self._done = self._total = 0
+
+    def ask(self, planned: list[FieldQuestions]) -> None:
+        planned = [questions for questions in planned if questions.pairs]
+        self._total = sum(len(questions.pairs) + len(questions.probes) for questions in planned)
+        # All are built first, so that a wrong setting shows before the work.
+        names = dict.fromkeys(questions.outcome.judge for questions in planned)
+        judges = {name: BuiltJudge(self._rules, name) for name in names}
+        for questions in planned:
+            judge = judges[questions.outcome.judge]
+            known = self._test(judge, questions)
+            if questions.outcome.failed_test():
+                self._advance(len(questions.pairs))
+            else:
+                self._rule(judge, questions, known)
+
+    def _test(self, judge: BuiltJudge, questions: FieldQuestions) -> dict[TextPair, Answer]:
+        outcome = questions.outcome
+        answers = {answer.pair: answer for answer in self._answers(judge, list(questions.probes), outcome)}
+        outcome.probes_accepted = [probe for pair, probe in questions.probes.items() if answers[pair].same]
+        outcome.probes_unanswered = sum(answer.same is None for answer in answers.values())
+        return answers
+
+    def _rule(self, judge: BuiltJudge, questions: FieldQuestions, known: dict[TextPair, Answer]) -> None:
+        """A prediction may happen to be one of the probes, which is not asked twice."""
+        repeated = [known[pair] for pair in questions.pairs if pair in known]
+        self._advance(len(repeated))
+        new = [pair for pair in questions.pairs if pair not in known]
+        outcome = questions.outcome
+        for answers in (repeated, self._answers(judge, new, outcome)):
+            for answer in answers:
+                if answer.same is None:
+                    outcome.unanswered += 1
+                    continue
+                self._file.append(questions.pairs[answer.pair], answer.same)
+                outcome.same += answer.same
+                outcome.different += not answer.same
+
+    def _answers(self, judge: BuiltJudge, pairs: list[TextPair], outcome: FieldJudging) -> Iterator[Answer]:
+        for answer in judge.answers(pairs) if pairs else ():
+            if answer.same is None and (problem := answer.problem or "no answer came") not in outcome.problems:
+                outcome.problems.append(problem)
+            yield answer
+            self._advance(1)
+
+    def _advance(self, count: int) -> None:
+        self._done += count
+        if self._progress and count:
+            self._progress(self._done, self._total)

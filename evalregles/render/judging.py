@@ -1,0 +1,44 @@
+"""The outline of `judge`."""
+
+from evalregles.base import jsonio
+from evalregles.base.language import Language
+from evalregles.base.problems import shorten
+from evalregles.judging.outcome import FieldJudging, Judging
+from evalregles.render.outline import Outline, Row, Section, Table, Text
+
+SHOWN = 120  # characters of a probe
+
+
+def judging(result: Judging) -> Outline:
+    t = Language()
+    if not result.pairs:
+        cause = "no pair is waiting for a ruling" if result.fields else "no field with a judge has a gold text"
+        return Outline("", Text(f"Nothing to ask: {cause}."), [], [], [])
+    fields = [field for field in result.fields if field.pairs]
+    if result.dry_run:
+        template = "{n:pair|pairs} to judge, after {probes} known-wrong ones as a test. Nothing was asked."
+        rows = [Row([f.path, f.judge, t.number(f.pairs), t.number(f.probes)]) for f in fields]
+        table = Table(["Field", "Judge", "Pairs", "Known-wrong"], "llrr", rows)
+        return Outline("", Text(t(template, n=result.pairs, probes=result.probes)), [], [Section("Fields", [table])], [])
+    headline = t("{n} of {pairs:pair|pairs} judged", n=result.rulings, pairs=result.pairs)
+    columns = ["Field", "Judge", "Known-wrong accepted", "Pairs", "Same", "Different"]
+    sections = [Section("Fields", [Table(columns, "llrrrr", [_row(t, field) for field in fields])])]
+    accepted = [
+        Row([field.path, probe.kind, _quoted(probe.expected), _quoted(probe.predicted)])
+        for field in fields
+        for probe in field.probes_accepted
+    ]
+    if accepted:
+        table = Table(["Field", "Kind", "Expected", "Predicted"], "llww", accepted)
+        sections.append(Section("Known-wrong pairs that were accepted", [table]))
+    written = [Text(f"The rulings are in {result.file}, which scoring reads.")] if result.rulings else []
+    return Outline("", Text(headline, "good" if result.passed else "bad"), written, sections, [])
+
+
+def _row(t: Language, field: FieldJudging) -> Row:
+    test = f"{len(field.probes_accepted)}/{field.probes - field.probes_unanswered}"
+    return Row([field.path, field.judge, test, *map(t.number, (field.pairs, field.same, field.different))])
+
+
+def _quoted(text: str) -> str:
+    return jsonio.show(shorten(text, SHOWN))
