@@ -109,7 +109,11 @@ _INHERITED = {
     "tolerance": st.sampled_from([{"absolute": 0.5}, {"relative": 1}]),
 }
 _GRADED = st.sampled_from([{}, {}, {"similarity": "indel"}, {"similarity": "levenshtein", "threshold": 0.7}])
-_FIELD = st.fixed_dictionaries({}, optional=_INHERITED | {"unique": st.booleans(), "split": st.just(",")})
+_FIELD = st.fixed_dictionaries(
+    {},
+    optional=_INHERITED
+    | {"unique": st.booleans(), "split": st.just(","), "as_list": st.booleans(), "rows": st.just("set")},
+)
 _INNER = st.dictionaries(KEYS, _FIELD | st.sampled_from([{"ignore": True}, {"map": True}]), max_size=2)
 RULES = st.fixed_dictionaries(
     {

@@ -1,4 +1,4 @@
-"""Whether a tolerance or a threshold is so wide that most wrong values pass."""
+"""Whether a tolerance, a threshold or a matcher is so wide that most wrong values pass."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -6,6 +6,7 @@ from math import ceil
 from typing import Any
 
 from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.gain import is_right
 from evalregles.hooks.api import Quantity
 from evalregles.steps.values import as_quantity, to_comparable
 
@@ -16,12 +17,29 @@ def share_accepted(rule: CompiledRule, values: Sequence[Any]) -> float:
     """Of wrong values from slight to gross, each in proportion to the right one."""
     verdicts = []
     for value, other in zip(values, [*values[1:], *values[:1]]):
+        if isinstance(value, list | dict):
+            verdicts += [is_right(rule, value, given) for given in (other, *_scaled(value)) if given != value]
+            continue
+        texts = _wrong_texts(value, str(other)) if type(value) is str else ()
+        if rule.keeps_written:  # a matcher needs the values as written
+            wrong = [other, *texts, *(_scaled([value]) if type(value) in (int, float) else ())]
+            wrong = [given[0] if type(given) is list else given for given in wrong]
+            verdicts += [is_right(rule, value, given) for given in wrong if given != value]
+            continue
         expected = rule.chain.apply(value)
-        wrong = {rule.chain.apply(other), *_wrong_numbers(expected)}
-        if type(expected) is str and type(value) is str:
-            wrong.update(map(rule.chain.apply, _wrong_texts(value, str(other))))
-        verdicts += [rule.acceptor_of(expected, given) is not None for given in wrong - {expected}]
+        normalised = {rule.chain.apply(other), *_wrong_numbers(expected)}
+        normalised.update(map(rule.chain.apply, texts if type(expected) is str else ()))
+        verdicts += [rule.accepts(expected, given) for given in normalised - {expected}]
     return sum(verdicts) / len(verdicts) if verdicts else 0.0
+
+
+def _scaled(values: Any) -> Iterator[Any]:
+    """A list or an object, with its numbers further and further off."""
+    for factor in FACTORS:
+        copy = values.copy()
+        for key in values if isinstance(values, dict) else range(len(values)):
+            copy[key] = values[key] * float(factor) if type(values[key]) in (int, float) else values[key]
+        yield copy
 
 
 def _wrong_numbers(expected: Any) -> Iterator[Any]:

@@ -15,6 +15,7 @@ from evalregles.rules.model import Rule
 from evalregles.scoring.checks import keys_that_compare_nothing, unused_rules
 from evalregles.scoring.tally import PathKey
 from evalregles.steps.chain import BadOptions, Builder, Step, needs_options
+from evalregles.steps.matchers import MatcherUse
 
 
 def check_examples(ruleset: Ruleset) -> Iterator[Finding]:
@@ -25,15 +26,41 @@ def check_examples(ruleset: Ruleset) -> Iterator[Finding]:
         )
         yield finding("example", PathKey(declaration.type, declaration.path), message, example, level="error")
     first_uses: dict[str, tuple[Step, PathKey]] = {}
-    for document_type, root in [(None, ruleset.rules.document), *ruleset.rules.types.items()]:
-        for path, rule in root.walk():
-            for step in rule.normalise:
-                first_uses.setdefault(step.name, (step, PathKey(document_type, path)))
+    for where, rule in _all_rules(ruleset):
+        for step in rule.normalise:
+            first_uses.setdefault(step.name, (step, where))
     for name, (step, where) in first_uses.items():
         if examples := _failed_examples_of(step, ruleset.rules.builder):
             template = 'The step "{name}", from {package}, fails its own examples.'
             message = say(template, name=name, package=step.installed.package.name)
             yield finding("example", where, message, *examples, level="error")
+    matchers = {use.name: (use, path) for path, rule in _all_rules(ruleset) for use in rule.accept}
+    for name, (use, where) in matchers.items():
+        if examples := _failed_examples_of_matcher(use):
+            template = 'The matcher "{name}", from {package}, fails its own examples.'
+            message = say(template, name=name, package=use.installed.package.name)
+            yield finding("example", where, message, *examples, level="error")
+
+
+def _all_rules(ruleset: Ruleset) -> Iterator[tuple[PathKey, Rule]]:
+    for document_type, root in [(None, ruleset.rules.document), *ruleset.rules.types.items()]:
+        yield from ((PathKey(document_type, path), rule) for path, rule in root.walk())
+
+
+def _failed_examples_of_matcher(use: MatcherUse) -> list[Example]:
+    plugin = use.installed.plugin
+    try:
+        matcher = MatcherUse(
+            use.installed, plugin.example_options or (use.options if needs_options(plugin) else {})
+        )
+    except BadOptions as bad:
+        raise use.installed.failure(ValueError(bad.violations[0][1]), "on its example options") from bad
+    return [
+        Example(first, second, note=key)
+        for key, pairs in (("equal", plugin.equal), ("different", plugin.different))
+        for first, second in pairs
+        if matcher.accepts(first, second) != (key == "equal")
+    ]
 
 
 def _failed_examples_of(step: Step, builder: Builder) -> list[Example]:

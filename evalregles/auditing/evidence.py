@@ -2,6 +2,7 @@
 
 from collections import Counter
 from heapq import nsmallest
+from itertools import chain
 from typing import Any, NamedTuple
 
 from msgspec import Struct, field, structs
@@ -9,7 +10,15 @@ from msgspec import Struct, field, structs
 from evalregles.auditing.finding import EXAMPLES, Example
 from evalregles.auditing.leniencies import SELECTIONS, leniencies, without
 from evalregles.auditing.samples import Samples, add_gold, add_predictions
-from evalregles.auditing.stages import LineKey, LineTally, Totals, annotated_columns, ledger_lines, totals_of
+from evalregles.auditing.stages import (
+    LineKey,
+    LineTally,
+    Totals,
+    annotated_columns,
+    decision_lines,
+    ledger_lines,
+    totals_of,
+)
 from evalregles.base.merging import Mergeable, counter
 from evalregles.comparing.bulk import levels_of
 from evalregles.comparing.compiled import CompiledRule
@@ -25,7 +34,7 @@ NEAR_PAIRS = 100
 
 
 class Near(Struct):
-    """A pair accepted through `tolerance` or `threshold`."""
+    """A pair accepted through `tolerance`, `threshold` or a matcher."""
 
     id: str
     type: str | None
@@ -85,17 +94,20 @@ class AuditTask(Struct, frozen=True):
 
     def __call__(self, runs: list[ScoredRun]) -> Evidence:
         evidence = Evidence() if self.exclusion else Evidence(tally_runs(runs))
-        for run in runs:
+        for decided in runs:
+            run = decided.undecided
             columns = list(annotated_columns(run))
-            for key, line in ledger_lines(run, columns) if self.has_predictions else ():
+            for key, line in (
+                chain(ledger_lines(run, columns), decision_lines(decided)) if self.has_predictions else ()
+            ):
                 evidence.add_line(key, line)
             if self.exclusion:
-                self._note_excluded(evidence, run, self.exclusion)
+                self._note_excluded(evidence, decided, self.exclusion)
                 continue
             for column in columns:
                 self._note_unselected(evidence, run, column)
             for scored in run.scored_fields:
-                if run is runs[0]:
+                if decided is runs[0]:
                     gold = scored.column.expected[: scored.column.annotated]
                     add_gold(evidence.samples, scored.type, scored.rule, gold)
                 if self.has_predictions:

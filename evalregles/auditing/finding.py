@@ -10,7 +10,9 @@ from evalregles.scoring.tally import PathKey
 EXAMPLES = 3
 
 # Stored reports may hold the last two.
-FindingKind = Literal["blind", "example", "unused", "unread", "idle", "unprobed", "collision", "optional"]
+FindingKind = Literal[
+    "blind", "example", "unused", "unread", "idle", "unprobed", "ruling", "collision", "optional"
+]
 Level = Literal["error", "review", "note"]
 
 

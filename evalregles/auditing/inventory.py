@@ -19,8 +19,13 @@ MEANINGS = {
     "pair_by": say("Items are paired only when these keys are equal"),
     "nulls": say("These values mean null"),
     "split": say("A text is cut into a list"),
+    "as_list": say("A lone value is a list of one"),
+    "aliases": say("These keys are other spellings of this one"),
+    "rows": say("The order of a list inside a list is ignored"),
+    "judge": say("This model rules on the texts that the rules reject"),
+    "question": say("What the judge is asked"),
     "unique": say("Repeats in a list count once"),
-    **{acceptor.key: acceptor.meaning for acceptor in ACCEPTORS},
+    **{acceptor.key: acceptor.meaning for acceptor in ACCEPTORS if not acceptor.reads_as_written},
     "weight": say("Weight in the weighted score"),
     "waive": say("These losses are signed for"),
 }
@@ -74,6 +79,8 @@ def _allowances(compiled: CompiledRule) -> Iterator[Allowance]:
         return
     for step in rule.normalise:
         yield allowance("normalise", step.installed.plugin.summary, str(step), step.installed)
+    for matcher in rule.accept:
+        yield allowance("accept", matcher.installed.plugin.summary, f"accept {matcher}", matcher.installed)
     if rule.mode == "set":
         yield allowance("mode", say("The order of a list is ignored"))
     if compiled.is_map:

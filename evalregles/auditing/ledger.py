@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec import Struct, structs
 
 from evalregles.auditing.finding import Example, Points
-from evalregles.auditing.leniencies import AFTER_STEPS, BEFORE_STEPS, EXCLUSIONS, SELECTIONS
+from evalregles.auditing.leniencies import AFTER_STEPS, BEFORE_STEPS, DECISIONS, EXCLUSIONS, SELECTIONS
 from evalregles.auditing.stages import AS_WRITTEN, LineKey, LineTally, Totals
 
 
@@ -53,7 +53,7 @@ def ledger(tallies: Mapping[LineKey, LineTally], runs: int, step_names: Iterable
         if key.step == AS_WRITTEN:
             start.merge(tally.gained)
     order = [*BEFORE_STEPS, *dict.fromkeys(name for name in step_names if name != "text"), "text"]
-    order += [*AFTER_STEPS, *SELECTIONS, *EXCLUSIONS]
+    order += [*AFTER_STEPS, *SELECTIONS, DECISIONS, *EXCLUSIONS]
     keys = sorted(
         (key for key, tally in tallies.items() if key.step != AS_WRITTEN and tally.gained != Totals()),
         key=lambda key: (order.index(key.step), key.type or "", key.field, key.setting),

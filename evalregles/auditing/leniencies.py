@@ -12,9 +12,10 @@ from evalregles.steps.chain import Builder, Step
 Leniency = str | Step
 
 ACCEPTOR_KEYS = tuple(acceptor.key for acceptor in ACCEPTORS)
-BEFORE_STEPS = ("projection", "nulls", "split")
-AFTER_STEPS = ("order", "unique", *ACCEPTOR_KEYS)
+BEFORE_STEPS = ("projection", "nulls", "split", "as_list")
+AFTER_STEPS = ("order", "rows", "unique", *ACCEPTOR_KEYS)
 SELECTIONS = ("keys", "ignore")
+DECISIONS = "decisions"
 EXCLUSIONS = ("only", "exclude")
 
 
@@ -31,6 +32,8 @@ def leniencies(rule: Rule) -> list[Leniency]:
             return any(inner.extra == "ignore" for inner in rules)
         if name == "order":
             return any(inner.mode == "set" for inner in rules)
+        if name == "rows":
+            return any(inner.rows == "set" for inner in rules)
         return any(getattr(inner, name) for inner in rules)
 
     steps = dict.fromkeys(step for inner in rules for step in inner.normalise)
@@ -51,6 +54,8 @@ def restricted(rule: Rule, allowed: Collection[Leniency]) -> Rule:
         "nulls": {"nulls": []},
         "split": {"split": None},
         "order": {"mode": "ordered" if rule.mode == "set" else rule.mode},
+        "as_list": {"as_list": False},
+        "rows": {"rows": "ordered"},
         "unique": {"unique": False},
         "keys": {"keys": None},
         "ignore": {"ignore": False},
@@ -85,4 +90,8 @@ def is_custom(rule: Rule) -> bool:
 
 def is_lenient(rule: Rule) -> bool:
     """Whether it can accept a scalar or a list that the default rule refuses, nulls aside."""
-    return is_custom(rule) or any(getattr(rule, key) for key in ("split", "unique", *ACCEPTOR_KEYS))
+    return (
+        is_custom(rule)
+        or rule.rows == "set"
+        or any(getattr(rule, key) for key in ("split", "unique", *ACCEPTOR_KEYS))
+    )

@@ -29,6 +29,7 @@ FEWEST_VALUES = 12
 MOST_EXAMPLES = 6
 
 NOTHING_TO_PROBE = say("There is no value to probe, in the gold or in the rule's examples.")
+ROW_REVERSED = say("row reversed")
 EXAMPLE, SYNONYM = say("an example of the rule"), say("declared as synonyms")
 
 
@@ -64,12 +65,21 @@ def probe_everything(ruleset: Ruleset, evidence: Evidence | None) -> Probing:
                 prober.of_other_values(list(sample.gold.values())),
                 _synonyms(rule),
                 prober.of_gold([*values, *sample.lists.values()]),
+                (
+                    Probe("order", Example([row], [row[::-1]], note=ROW_REVERSED))
+                    for row in sample.rows.values()
+                ),
             )
         )
         probing.paths.append(Probed(where.type, ".".join(where.path), prober.tried, len(passed)))
         if is_empty:
             probing.unprobed.append(finding("unprobed", where, NOTHING_TO_PROBE))
-        probing.discarded += _by_loss(rule, where, _close_pairs(evidence, where, rule) + passed, values)
+        probing.discarded += _by_loss(
+            rule,
+            where,
+            _close_pairs(evidence, where, rule) + passed,
+            [*values, *sample.lists.values()] if rule.wholes else values,
+        )
     probing.discarded += _real_answers_as_null(ruleset, samples)
     probing.discarded += _left_out(evidence) if evidence else []
     return probing

@@ -50,10 +50,21 @@ class Mistake(NamedTuple):
 
 def mistakes(value: Any, other_words: Sequence[str] = ()) -> Iterator[Mistake]:
     """Of a scalar or of a list. `other_words` come from the field's other values."""
+    if isinstance(value, list | dict):
+        for key in list(value)[:4] if isinstance(value, dict) else range(min(4, len(value))):
+            if type(value[key]) in (int, float):
+                nudged = value.copy()
+                nudged[key] += 1
+                yield Mistake("digits", DIGIT, nudged)
     if isinstance(value, list):
         for index in _ends(list(range(len(value))), 4):
             yield Mistake("repeats", ITEM_REPEATED, value[: index + 1] + value[index:])
             yield Mistake("repeats", ITEM_DROPPED, value[:index] + value[index + 1 :])
+    elif isinstance(value, dict):
+        yield from (
+            Mistake("repeats", ITEM_DROPPED, {k: v for k, v in value.items() if k != key})
+            for key in list(value)[:4]
+        )
     elif isinstance(value, bool):
         yield Mistake("negation", FLIPPED, not value)
     elif isinstance(value, str):

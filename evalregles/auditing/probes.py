@@ -140,6 +140,7 @@ class Prober:
         rules = [rule for _, rule in self.rule.settings.walk()]
         suspects: list[Leniency] = [step for rule in rules for step in rule.normalise if step.name != "text"]
         suspects += [key for key in ("nulls", "split", "unique") if getattr(self.rule.settings, key)]
+        suspects += ["rows"] * (self.rule.settings.rows == "set")
         return {leniency: without(self._exact, leniency) for leniency in suspects}
 
 

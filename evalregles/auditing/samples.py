@@ -10,6 +10,7 @@ from evalregles.auditing.finding import Example
 from evalregles.auditing.leniencies import default_rule, is_custom, is_lenient
 from evalregles.comparing.bulk import levels_of
 from evalregles.comparing.compiled import CompiledRule, same_as_written
+from evalregles.comparing.normalised import WHOLES
 from evalregles.comparing.verdict import verdict_on
 from evalregles.scoring.columns import FAILED
 from evalregles.scoring.run import ScoredField
@@ -43,9 +44,11 @@ class Sample(Struct):
     """Pairs that the rule accepts, and the default rule would not."""
     nulls: dict[Any, Any] = {}
     """Gold values that `nulls` takes for null."""
+    rows: dict[int, Any] = {}
+    """Lists inside lists, whose order the rule ignores."""
 
     def merge(self, other: "Sample") -> None:
-        limits = DISTINCT_VALUES, PATTERNS, LISTS, DISTINCT_VALUES, PATTERNS, PATTERNS
+        limits = DISTINCT_VALUES, PATTERNS, LISTS, DISTINCT_VALUES, PATTERNS, PATTERNS, LISTS
         for name, limit in zip(self.__struct_fields__, limits):
             mine = getattr(self, name)
             for key, value in getattr(other, name).items():
@@ -60,6 +63,8 @@ Samples = dict[PathKey, Sample]
 def add_gold(samples: Samples, document_type: str | None, root: CompiledRule, values: list[Any]) -> None:
     for level in levels_of(root, values):
         rule, scalars = level.rule, level.scalars.values
+        wholes = [value for value in scalars if type(value) in WHOLES] if rule.wholes else []
+        scalars = [value for value in scalars if type(value) not in WHOLES] if wholes else scalars
         if rule.is_map and level.objects:
             scalars = [*scalars, *(key for entries in level.objects for key in entries if key.strip())]
         if rule.split:  # the texts that were cut, since their pieces may be swapped
@@ -67,11 +72,16 @@ def add_gold(samples: Samples, document_type: str | None, root: CompiledRule, va
                 *scalars,
                 *(value for value in level.written if type(value) is str and rule.split in value),
             ]
-        if scalars or level.lists or not level.objects:
+        if scalars or wholes or level.lists or not level.objects:
             distinct = _distinct(scalars if is_lenient(rule.settings) else scalars[:OF_A_PLAIN_RULE])
             sample = Sample(distinct, dict(zip(_patterns(distinct.values()), distinct.values())))
             if rule.unique:
                 sample.lists = {len(items): items for items in level.lists if 0 < len(items) <= LONGEST_LIST}
+            if wholes:
+                sample.lists = dict(enumerate(value.copy() for value in wholes[:LISTS]))
+            elif rule.is_item and rule.settings.rows == "set":
+                rows = [row for row in level.lists if 1 < len(row) <= LONGEST_LIST and row != row[::-1]]
+                sample.rows = dict(enumerate(rows[:LISTS]))
             if rule.null_texts:
                 texts = {value.strip() for value in level.written if type(value) is str}
                 sample.nulls = {text: text for text in sorted(texts & rule.null_texts)}
@@ -93,7 +103,11 @@ def add_predictions(samples: Samples, field: ScoredField, ids: list[str]) -> Non
         for row in verdict_on(field.rule, expected, predicted, keeps_right=True).right:
             pair = row.expected, row.predicted
             is_worth_a_look = not same_as_written(*pair) and max(len(str(value)) for value in pair) <= LONGEST
-            if is_worth_a_look and default.apply(pair[0]) != default.apply(pair[1]):
+            if (
+                is_worth_a_look
+                and WHOLES.isdisjoint(map(type, pair))
+                and default.apply(pair[0]) != default.apply(pair[1])
+            ):
                 accepted.setdefault(PathKey(field.type, row.rule.path), []).append(
                     Example(*pair, ids[document])
                 )
@@ -105,7 +119,8 @@ def add_predictions(samples: Samples, field: ScoredField, ids: list[str]) -> Non
 
 
 def _distinct(scalars: list[Any]) -> dict[Any, Any]:
-    return {(type(v) is bool, v): v for v in scalars if type(v) is not str or len(v) <= LONGEST}
+    short = (v for v in scalars if (len(v) <= LONGEST if type(v) is str else type(v) not in WHOLES))
+    return {(type(v) is bool, v): v for v in short}
 
 
 def _patterns(values: Iterable[Any]) -> list[Pattern]:

@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from evalregles.auditing.finding import EXAMPLES, Example
-from evalregles.auditing.leniencies import SELECTIONS, Leniency, leniencies, name_of, restricted, with_only
+from evalregles.auditing.leniencies import (
+    DECISIONS,
+    SELECTIONS,
+    Leniency,
+    leniencies,
+    name_of,
+    restricted,
+    with_only,
+)
 from evalregles.base.merging import Mergeable
 from evalregles.comparing.bulk import can_count_in_bulk, levels_of
 from evalregles.comparing.compiled import CompiledRule
@@ -23,8 +31,8 @@ from evalregles.scoring.columns import FAILED, FieldColumn, field_columns
 from evalregles.scoring.run import ScoredField, ScoredRun, identical_entries
 
 AS_WRITTEN = "as written"
-CHANGE_VALUE_COUNTS = (AS_WRITTEN, "nulls", "split", "unique", *SELECTIONS)
-ONLY_IN_CONTAINERS = ("projection", "order", "unique")
+CHANGE_VALUE_COUNTS = (AS_WRITTEN, "nulls", "split", "as_list", "unique", "accept", *SELECTIONS)
+ONLY_IN_CONTAINERS = ("projection", "order", "rows", "unique")
 
 
 class LineKey(NamedTuple):
@@ -114,6 +122,26 @@ def ledger_lines(run: ScoredRun, columns: list[FieldColumn]) -> Iterator[tuple[L
             reached = totals
 
 
+def decision_lines(run: ScoredRun) -> Iterator[tuple[LineKey, LineTally]]:
+    """From the score without decisions to the score."""
+    sides: dict[tuple[str | None, str], tuple[list[ScoredField], list[ScoredField]]] = {}
+    for side, each in enumerate((run.undecided, run)) if run.undecided is not run else ():
+        for field in each.fields:
+            sides.setdefault((field.type, field.name), ([], []))[side].append(field)
+    for key, (before, after) in sides.items():
+        first, second = (
+            {e.document: e for field in fields for e in field.errors} for fields in (before, after)
+        )
+        changed = [(first | second)[document] for document in sorted(first.keys() ^ second.keys())[:EXAMPLES]]
+        examples = [
+            Example(error.expected, error.predicted, run.gold.ids[error.document]) for error in changed
+        ]
+        yield (
+            LineKey(*key, DECISIONS, DECISIONS),
+            LineTally(totals_of(after).less(totals_of(before)), examples),
+        )
+
+
 def _leniencies_that_matter(
     run: ScoredRun, document_type: str | None, name: str, columns: list[FieldColumn]
 ) -> list[Leniency]:
@@ -124,7 +152,7 @@ def _leniencies_that_matter(
         for side in (column.expected, column.predicted)
         for kind in set(map(type, side))
     }
-    is_flat = not rule.split and types.isdisjoint((list, dict))
+    is_flat = not rule.makes_lists and types.isdisjoint((list, dict))
     order = [
         leniency for leniency in leniencies(rule.settings) if not (is_flat and leniency in ONLY_IN_CONTAINERS)
     ]

@@ -12,9 +12,12 @@ from evalregles.base import limits
 
 
 class Opaque:
-    """A value that JSON has no type for. It is written as its `str`."""
+    """A value that JSON has no type for."""
 
     __slots__ = ()
+
+    def as_json(self) -> object:
+        return str(self)
 
 
 def loads(data: bytes | str) -> Any:
@@ -92,7 +95,9 @@ def _plain(value: Any) -> object:
     """Data has been through `python_values`. This is for what steps return, and for rules given as a dict."""
     if isinstance(value, str):
         return str.__str__(value)[:]
-    if isinstance(value, Opaque | os.PathLike):
+    if isinstance(value, Opaque):
+        return value.as_json()
+    if isinstance(value, os.PathLike):
         return str(value)
     if hasattr(value, "tolist"):  # numpy
         return value.tolist()

@@ -1,7 +1,9 @@
-"""Bytes to text."""
+"""Bytes to text, and ids as text."""
 
 import os
+import unicodedata
 from pathlib import Path
+from typing import Any
 
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError
@@ -53,3 +55,14 @@ def decode_text(path: Path, data: bytes) -> str:
 def shared_start(first: str, second: str) -> int:
     """How many characters two texts open with in common."""
     return len(os.path.commonprefix([first, second]))  # noqa: RUF071
+
+
+def label(raw: Any) -> str | None:
+    """An id or a type, as text."""
+    if type(raw) is str:
+        text = unicodedata.normalize("NFC", raw).strip().strip("\ufeff\u200b")
+        # pandas writes the id 1 as 1.0 once a cell of its column is empty.
+        return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text or None
+    if type(raw) is float and raw.is_integer():
+        raw = int(raw)
+    return str(raw) if type(raw) in (int, float) else None

@@ -211,7 +211,7 @@ def lock(rules: str) -> None:
 @main.command()
 @plain_format
 def plugins(format_name: str) -> None:
-    """List the installed steps, similarities and readers."""
+    """List the installed steps, similarities, matchers, judges and readers."""
     from evalregles.hooks.registry import registry
     from evalregles.render import tools
 

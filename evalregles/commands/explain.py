@@ -16,11 +16,12 @@ from evalregles.comparing.weights import TooManyItems
 from evalregles.inputs.finding.values import is_too_deep
 from evalregles.inputs.reading.python_values import plain
 from evalregles.report.tools import Explanation, Setting, Trace
+from evalregles.rules.aliases import TwoSpellings, without_aliases
 from evalregles.rules.files import RulesSource
 from evalregles.rules.model import INHERITED, FieldPath, Rule, Rules
 from evalregles.rules.signature import written
 
-SETTINGS = (*INHERITED, "keys", "map", "pair_by", "unique", "split", "ignore", "reason")
+SETTINGS = (*INHERITED, "keys", "map", "pair_by", "unique", "split", "as_list", "aliases", "ignore", "reason")
 TRACED = 10
 
 
@@ -33,16 +34,23 @@ def explain(
         raise EvalreglesError(f"A value cannot be explained: {limits.TOO_DEEP}.")
     expected, predicted = jsonio.loads(jsonio.dumps(plain([expected, predicted])))
     document_type, notes = _choose_type(resolved, field, type)
-    root = resolved.of_type(document_type)
-    rule = Ruleset(resolved).rule(document_type, _path_of(root, field))
+    root, ruleset = resolved.of_type(document_type), Ruleset(resolved, with_rulings=True)
+    rule = ruleset.rule(document_type, _path_of(root, field))
     if rule.path[0] not in root.fields and root.fields:
         notes.append(f'No rule names "{field}", so the record\'s applies.{did_you_mean(field, root.fields)}')
     if rule.settings.ignore:
         notes.append("This field is ignored, so no verdict on it is ever counted.")
     try:
+        expected, predicted = without_aliases(rule.settings, [expected, predicted])
         verdict = verdict_on(rule, expected, predicted)
-    except TooManyItems as error:
+    except (TooManyItems, TwoSpellings) as error:
         raise EvalreglesError(f"{error}.") from error
+    notes += [
+        f"{line.where}: {line.judge or line.by or 'someone'} ruled {jsonio.show(line.expected)} and "
+        f"{jsonio.show(line.predicted)} {line.verdict}. {line.reason or ''}".rstrip()
+        for line in resolved.decisions.standing
+        if line.number in ruleset.book.met
+    ]
     traces = [
         Trace(
             row.place or row.predicted_place or field, outcome, stages(row.rule, row.expected, row.predicted)

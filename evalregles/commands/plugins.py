@@ -2,17 +2,19 @@
 
 from typing import Any
 
-from evalregles.hooks.api import Normaliser, Reader
+from evalregles.hooks.api import Judge, Matcher, Normaliser, Reader
 from evalregles.hooks.registry import Installed, registry
 from evalregles.report.tools import Plugin
 from evalregles.steps.chain import option_names
 
 
 def plugins() -> list[Plugin]:
-    """Every step, similarity and reader, with the package that supplies it."""
+    """Every step, similarity, matcher, judge and reader, with the package that supplies it."""
     kinds: dict[str, dict[str, Any]] = {
         "step": registry().normalisers,
         "similarity": registry().similarities,
+        "matcher": registry().matchers,
+        "judge": registry().judges,
         "reader": registry().readers,
     }
     return [
@@ -23,9 +25,11 @@ def plugins() -> list[Plugin]:
 def _describe(kind: str, installed: Installed[Any]) -> Plugin:
     plugin = installed.plugin
     found = Plugin(kind, plugin.name, plugin.summary, installed.package.name, installed.package.version)
-    if isinstance(plugin, Normaliser):
+    if isinstance(plugin, Normaliser | Matcher):
         found.options, found.example_options = option_names(plugin), dict(plugin.example_options or {})
         found.equal, found.different = list(map(list, plugin.equal)), list(map(list, plugin.different))
+    elif isinstance(plugin, Judge):
+        found.options = option_names(plugin)
     elif isinstance(plugin, Reader):
         found.extensions = list(plugin.extensions)
     return found

@@ -1,10 +1,12 @@
-"""What can accept two scalars that the chain left different: a tolerance, or a threshold."""
+"""What can accept two scalars that the chain left different: a tolerance, a threshold, or matchers."""
 
 from bisect import bisect_left, bisect_right
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from evalregles.base.language import say
+from evalregles.comparing.likeness import LONGEST, percent_in_common
+from evalregles.comparing.normalised import is_value
 from evalregles.comparing.similarity import TextSimilarity
 from evalregles.rules.model import Rule
 from evalregles.steps.chain import Builder
@@ -22,6 +24,7 @@ class Acceptor(Protocol):
     """The key of a rule that switches it on."""
     switched_off: ClassVar[dict[str, Any]]
     meaning: ClassVar[str]
+    reads_as_written: ClassVar[bool]
 
     def __init__(self, rule: Rule, builder: Builder) -> None: ...
 
@@ -38,6 +41,7 @@ class Tolerance:
     key: ClassVar[str] = "tolerance"
     switched_off: ClassVar[dict[str, Any]] = {"tolerance": {}}
     meaning: ClassVar[str] = say("Numbers this close are equal")
+    reads_as_written: ClassVar[bool] = False
 
     def __init__(self, rule: Rule, builder: Builder) -> None:
         self.absolute = Decimal(repr(rule.tolerance.get("absolute", 0)))
@@ -82,6 +86,7 @@ class Threshold:
     key: ClassVar[str] = "threshold"
     switched_off: ClassVar[dict[str, Any]] = {"threshold": None, "similarity": None}
     meaning: ClassVar[str] = say("Texts this similar are equal")
+    reads_as_written: ClassVar[bool] = False
 
     def __init__(self, rule: Rule, builder: Builder) -> None:
         # A threshold may be set above the fields that name a similarity.
@@ -103,7 +108,32 @@ class Threshold:
         return self.similarity.ratio(expected, predicted) if self.similarity else 0.0
 
 
-ACCEPTORS: tuple[type[Acceptor], ...] = (Tolerance, Threshold)
+class Matchers:
+    key: ClassVar[str] = "accept"
+    switched_off: ClassVar[dict[str, Any]] = {"accept": ()}
+    meaning: ClassVar[str] = say("Pairs that a matcher accepts are equal")
+    reads_as_written: ClassVar[bool] = True
+
+    def __init__(self, rule: Rule, builder: Builder) -> None:
+        self.matchers = rule.accept
+
+    def accepts(self, expected: Any, predicted: Any) -> bool:
+        return (
+            is_value(expected)
+            and is_value(predicted)
+            and any(use.accepts(expected, predicted) for use in self.matchers)
+        )
+
+    def mark_accepted(self, right: "Flags", expected: list[Any], predicted: list[Any]) -> None:
+        for row, value in enumerate(expected):
+            right[row] |= [self.accepts(value, other) for other in predicted]
+
+    def slack(self, expected: Any, predicted: Any) -> float:
+        """A matcher says only yes or no, so the likeness of the two texts stands for it."""
+        return float(percent_in_common()(str(expected)[:LONGEST], str(predicted)[:LONGEST])) / 100
+
+
+ACCEPTORS: tuple[type[Acceptor], ...] = (Tolerance, Threshold, Matchers)
 
 
 def acceptors_in(rule: Rule) -> list[type[Acceptor]]:

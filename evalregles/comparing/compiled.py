@@ -1,12 +1,15 @@
 """A rule compiled for one path of one type of document."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from evalregles.comparing.acceptors import Acceptor, acceptors_in
+from evalregles.comparing.normalised import Spelt, WholeList, WholeObject, unspelt
+from evalregles.comparing.rulings import NO_RULINGS, Ruled, Rulings
 from evalregles.comparing.shape import Shape
 from evalregles.comparing.similarity import TextSimilarity
-from evalregles.rules.model import EVERY_KEY, FieldPath, Rule
+from evalregles.rules.model import ANY, EVERY_KEY, FieldPath, Rule
 from evalregles.steps.chain import Builder
 
 NO_SHAPE = Shape()
@@ -23,18 +26,29 @@ class CompiledRule:
         shape: Shape = NO_SHAPE,
         scores_omitted: bool = False,
         is_item: bool = False,
+        ruled: Ruled | None = None,
     ) -> None:
         self.settings, self.builder, self.path = settings, builder, path
         self.shape, self.scores_omitted, self.is_item = shape, scores_omitted, is_item
+        self.ruled = ruled
         self.place = ".".join(path)
         self.name = self.place or EVERY_KEY  # a record is a value only when it is a map
         self.chain = builder.chain(settings.normalise)
         self.fields = _Fields(self)
 
         # A list directly inside a list is a row of a table.
-        self.mode = "ordered" if is_item and settings.mode == "set" else settings.mode
+        self.mode = settings.mode
+        if is_item and (settings.rows == "set" or settings.mode == "set"):
+            self.mode = settings.rows
         self.unique = settings.unique and not is_item
         self.split = None if is_item else settings.split
+        self.as_list = settings.as_list and not is_item
+        self.makes_lists = bool(self.split or self.as_list)
+        self.wholes = {
+            kind: whole
+            for kind, whole in ((list, WholeList), (dict, WholeObject))
+            if path and any(use.takes[kind] for use in settings.accept)
+        }
         self.pair_by = settings.pair_by
 
         self.is_map = bool(settings.map) or shape.is_map
@@ -44,7 +58,7 @@ class CompiledRule:
         # None when each document's own gold says which keys are in play.
         self.gold_keys = shape.all_keys() if scores_omitted else None
 
-        self.reshapes = bool(settings.nulls or self.split)
+        self.reshapes = bool(settings.nulls or self.makes_lists or self.wholes)
         self.null_texts = frozenset(null.strip() for null in settings.nulls if isinstance(null, str))
         self.other_nulls = [null for null in settings.nulls if not isinstance(null, str)]
         self.drops_null_items = bool(settings.nulls) and self.mode == "set"
@@ -53,41 +67,105 @@ class CompiledRule:
         self.credit = None
         if settings.similarity and not settings.threshold:
             self.credit = TextSimilarity(settings.similarity, builder)
+        self.book = ruled.book if ruled else None
+        paths = ruled.book.by_path if ruled else ()
+        self.has_rulings = any(
+            not path or f"{ruled_path}.".startswith(f"{self.place}.") for ruled_path in paths
+        )  # or further in
+        self.keeps_written = bool(settings.accept or self.rulings)
         # Whether two different scalars, here or further in, can earn something.
-        self.has_fuzzy_match = any(acceptors_in(inner) or inner.similarity for _, inner in settings.walk())
+        self.has_fuzzy_match = self.has_rulings or any(
+            acceptors_in(inner) or inner.similarity for _, inner in settings.walk()
+        )
+        # Whether a text's normalised value is simply what the chain gives.
+        self.is_plain = not self.reshapes and not self.keeps_written
+
+    @cached_property
+    def rulings(self) -> Rulings:
+        return self.ruled.at(self.name, self.settings, self.as_null) if self.ruled else NO_RULINGS
 
     @cached_property
     def item(self) -> "CompiledRule":
-        return CompiledRule(self.settings, self.builder, self.path, self.shape, self.scores_omitted, True)
+        return CompiledRule(
+            self.settings, self.builder, self.path, self.shape, self.scores_omitted, True, self.ruled
+        )
 
     def at(self, path: FieldPath) -> "CompiledRule":
         return self.fields[path[0]].at(path[1:]) if path else self
 
     def with_settings(self, settings: Rule) -> "CompiledRule":
         """Another rule for the same path."""
-        return CompiledRule(settings, self.builder, self.path, self.shape, self.scores_omitted, self.is_item)
+        return CompiledRule(
+            settings, self.builder, self.path, self.shape, self.scores_omitted, self.is_item, self.ruled
+        )
 
     def scores(self, key: str) -> bool:
         return key not in self.ignored and (self.keys is None or key in self.keys)
 
     def reshape(self, value: Any) -> Any:
-        """The value after `nulls` and `split`."""
+        """The value after `nulls`, `split` and `as_list`, and whole if a matcher takes it so."""
         if type(value) is str:
             if value.strip() in self.null_texts:
                 return None
-            if self.split is None:
-                return value
-            value = [piece for piece in map(str.strip, value.split(self.split)) if piece]
-        if self.other_nulls and value in self.other_nulls:
-            return None if any(same_as_written(value, null) for null in self.other_nulls) else value
+            if self.split is not None:
+                value = [piece for piece in map(str.strip, value.split(self.split)) if piece]
+        if self.other_nulls and self.as_null(value) is None:
+            return None
+        if self.wholes and type(value) in self.wholes and _is_innermost(value):
+            value = self.wholes[type(value)](value)
+        if (
+            self.as_list
+            and value is not None
+            and type(value) is not list
+            and not (type(value) is dict and ANY in value)
+        ):
+            return [value]
         return value
 
+    def as_null(self, value: Any) -> Any:
+        """None if `nulls` lists it, else the value."""
+        if type(value) is str:
+            return None if value.strip() in self.null_texts else value
+        is_null = value in self.other_nulls and any(same_as_written(value, null) for null in self.other_nulls)
+        return None if is_null else value
+
+    def accepts(self, expected: Any, predicted: Any) -> bool:
+        """Whether two normalised scalars that are not `==` are equal all the same."""
+        if self.keeps_written and (verdict := self.ruling_or_chain(expected, predicted)) is not None:
+            return verdict
+        return bool(self.acceptors) and self.acceptor_of(expected, predicted) is not None
+
+    def ruling_or_chain(self, expected: Any, predicted: Any) -> bool | None:
+        """What settles two `Spelt` scalars before any acceptor is tried, if anything does."""
+        if self.rulings and (verdict := self.rulings.verdict(_written(expected), _written(predicted))):
+            return verdict == "same"
+        return (type(expected) is Spelt is type(predicted) and expected.value == predicted.value) or None
+
     def acceptor_of(self, expected: Any, predicted: Any) -> Acceptor | None:
-        """What makes two different normalised scalars equal, if anything does."""
         for acceptor in self.acceptors:
-            if acceptor.accepts(expected, predicted):
+            if acceptor.accepts(*self.as_read_by(acceptor, expected, predicted)):
                 return acceptor
         return None
+
+    def as_read_by(self, acceptor: Acceptor, *scalars: Any) -> Sequence[Any]:
+        return (
+            list(map(_written if acceptor.reads_as_written else unspelt, scalars))
+            if self.keeps_written
+            else scalars
+        )
+
+    def credit_of(self, expected: Any, predicted: Any) -> float:
+        return self.credit.ratio(unspelt(expected), unspelt(predicted)) if self.credit else 0.0
+
+
+def _written(value: Any) -> Any:
+    """Of null, a `Spelt` scalar or a normalised list or object."""
+    return None if value is None else value.written
+
+
+def _is_innermost(value: Any) -> bool:
+    inside = value.values() if type(value) is dict else value
+    return bool(value) and not any(isinstance(item, list | dict) for item in inside)
 
 
 class _Fields(dict[str, CompiledRule]):
@@ -104,6 +182,7 @@ class _Fields(dict[str, CompiledRule]):
             (*parent.path, key),
             parent.shape.inside.get(key, NO_SHAPE),
             parent.scores_omitted,
+            ruled=parent.ruled,
         )
         return self[key]
 

@@ -31,11 +31,15 @@ def is_right(rule: CompiledRule, expected: Any, predicted: Any) -> bool:
 
 def pair_gain(rule: CompiledRule, expected: Any, predicted: Any) -> Gain:
     if type(expected) not in CONTAINERS:
-        if expected == predicted or (rule.acceptors and rule.acceptor_of(expected, predicted)):
+        if expected == predicted or (rule.has_fuzzy_match and rule.accepts(expected, predicted)):
             return is_value(expected), True
-        return (CREDIT * rule.credit.ratio(expected, predicted), False) if rule.credit else NOTHING
+        return (CREDIT * rule.credit_of(expected, predicted), False) if rule.credit else NOTHING
     if type(expected) in OBJECTS and type(predicted) in OBJECTS:
         fields, gain, right = rule.fields, 0.0, predicted.keys() <= expected.keys()
+        if not right and rule.has_rulings:
+            right = all(
+                fields[key].accepts(None, predicted[key]) for key in predicted.keys() - expected.keys()
+            )
         for key, value in expected.items():
             inner_gain, inner_right = pair_gain(fields[key], value, predicted.get(key))
             gain, right = gain + inner_gain, right and inner_right

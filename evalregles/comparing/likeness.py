@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from evalregles.comparing.normalised import LISTS, OBJECTS, AnyOf, NormalisedMap, OrderedList
+from evalregles.comparing.normalised import LISTS, OBJECTS, AnyOf, NormalisedMap, OrderedList, unspelt
 from evalregles.rules.model import ANY
 
 ALIKE = 50  # percent of their characters in common, in order; two texts are alike above it
@@ -46,4 +46,4 @@ def _collect(value: Any, written: Any, path: str, by_path: dict[str, list[str]])
     elif type(value) is AnyOf:
         _collect(value[ANY][0], value.written[ANY][0], path, by_path)
     elif value is not None and type(written) is str and written.strip():
-        by_path.setdefault(path, []).append(value if type(value) is str else written)
+        by_path.setdefault(path, []).append(text if type(text := unspelt(value)) is str else written)

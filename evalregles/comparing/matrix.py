@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 from evalregles.base import limits
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.likeness import ALIKE, Texts, percent_in_common
-from evalregles.comparing.normalised import CONTAINERS, OBJECTS, AnyOf, frozen, holds_alternatives, is_value
+from evalregles.comparing.normalised import (
+    CONTAINERS,
+    OBJECTS,
+    AnyOf,
+    frozen,
+    holds_alternatives,
+    is_value,
+    unspelt,
+)
 from evalregles.comparing.weights import CREDIT, LIKENESS, RIGHT, Gain, PairGain, check_size
 from evalregles.rules.model import ANY
 
@@ -119,17 +127,24 @@ class LargeTable:
 
     def _scalars(self, rule: CompiledRule, rows: Values, columns: Values) -> Flags:
         expected, predicted = list(rows.values()), list(columns.values())
+        by_chain = [list(map(unspelt, side)) for side in (expected, predicted)]
         codes: dict[Hashable, int] = {}
         row_codes, column_codes = (
-            np.array([codes.setdefault(value, len(codes)) for value in side])
-            for side in (expected, predicted)
+            np.array([codes.setdefault(value, len(codes)) for value in side]) for side in by_chain
         )
         right: Flags = row_codes[:, None] == column_codes
+        if rule.settings.accept and len(expected) * len(predicted) > limits.NESTED_ITEMS_TO_PAIR**2:
+            check_size(rule, len(expected), len(predicted), limits.NESTED_ITEMS_TO_PAIR)
         for acceptor in rule.acceptors:
-            acceptor.mark_accepted(right, expected, predicted)
+            acceptor.mark_accepted(
+                right, *(list(rule.as_read_by(acceptor, *side)) for side in (expected, predicted))
+            )
+        for row, value in enumerate(expected) if rule.rulings else ():
+            if rule.rulings.names(None if value is None else value.written):
+                right[row] = [value == other or rule.accepts(value, other) for other in predicted]
         cells = _cells(self.gains, list(rows), list(columns))
         if rule.credit:
-            ratios = rule.credit.table(expected, predicted)
+            ratios = rule.credit.table(*by_chain)
             ratios[right] = 0
             ratios *= CREDIT
             self.gains[cells] += ratios

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from evalregles.base.jsonio import Opaque
+from evalregles.rules.decisions import value_key
 from evalregles.rules.model import ANY
 
 SHORT_LIST = 16  # up to here, searching a list is quicker than hashing its items
@@ -66,6 +67,39 @@ class AnyOf(dict[str, list[Any]]):
         return self.projections[number](predicted.written)
 
 
+class WholeList(list[Any]):
+    """A list that a matcher takes as one value."""
+
+
+class WholeObject(dict[str, Any]):
+    """An object that a matcher takes as one value."""
+
+
+class Spelt(Opaque):
+    """A scalar at a path that has matchers or rulings, which need it as written.
+
+    Two are equal only when written alike. `CompiledRule.acceptor_of` decides on the others.
+    """
+
+    __slots__ = ("key", "value", "written")
+
+    def __init__(self, value: Any, written: Any) -> None:
+        self.value, self.written, self.key = value, written, value_key(written)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Spelt and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __str__(self) -> str:
+        return repr(self.key)
+
+    def as_json(self) -> object:
+        return self.value
+
+
+WHOLES = frozenset({WholeList, WholeObject})
 OBJECTS = frozenset({NormalisedObject, NormalisedMap})
 LISTS = frozenset({OrderedList, UnorderedList})
 CONTAINERS = OBJECTS | LISTS | {AnyOf}
@@ -75,7 +109,14 @@ def is_value(scalar: object) -> bool:
     """What precision and recall count: not null, not a blank text, not a list or an object."""
     if type(scalar) is str:
         return scalar != "" and not scalar.isspace()
-    return scalar is not None and not isinstance(scalar, (list, dict))
+    if type(scalar) is Spelt:
+        return is_value(scalar.written)
+    return scalar is not None and (not isinstance(scalar, (list, dict)) or type(scalar) in WHOLES)
+
+
+def unspelt(value: Any) -> Any:
+    """What the chain made of a scalar."""
+    return value.value if type(value) is Spelt else value
 
 
 def entry_place(place: str | None, key: str) -> str:
@@ -99,6 +140,16 @@ def holds_alternatives(value: Any) -> bool:
             if type(item) in CONTAINERS and holds_alternatives(item):
                 return True
     return False
+
+
+def frozen_by_chain(value: Any) -> Hashable:
+    """As `frozen`, though two spellings of one scalar are equal."""
+    if type(value) in OBJECTS:
+        return frozenset(zip(value, map(frozen_by_chain, value.values())))
+    if type(value) in LISTS:
+        items = map(frozen_by_chain, value)
+        return frozenset(Counter(items).items()) if type(value) is UnorderedList else tuple(items)
+    return frozen(unspelt(value))
 
 
 def frozen(value: Any) -> Hashable:

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normalised import (
+    WHOLES,
     AnyOf,
     NormalisedMap,
     NormalisedObject,
     OrderedList,
+    Spelt,
     UnorderedList,
-    frozen,
+    frozen_by_chain,
     sort_key,
 )
 from evalregles.rules.model import ANY, EVERY_KEY, FieldPath, has_alternatives
@@ -40,6 +42,8 @@ class ValueNormaliser:
     def normalise(self, rule: CompiledRule, value: Any) -> Any:
         if rule.reshapes:
             value = rule.reshape(value)
+        if rule.keeps_written and value is not None and type(value) is not dict and type(value) is not list:
+            return _spelt(rule, value)
         if type(value) is str:
             return rule.chain.apply_to_text(value)
         if type(value) is dict:
@@ -50,7 +54,7 @@ class ValueNormaliser:
 
     def _list(self, rule: CompiledRule, written: list[Any]) -> OrderedList | None:
         item_rule, items = rule.item, UnorderedList() if rule.mode == "set" else OrderedList()
-        of_text = None if rule.reshapes else rule.chain.apply_to_text
+        of_text = rule.chain.apply_to_text if rule.is_plain else None
         for item in written:
             items.append(of_text(item) if type(item) is str and of_text else self.normalise(item_rule, item))
         items.written, items.positions = written, range(len(written))
@@ -77,9 +81,9 @@ class ValueNormaliser:
         fields, result = rule.fields, NormalisedObject()
         for key, value in scored.items():
             inner = fields[key]
-            if type(value) is str and not inner.reshapes:
+            if type(value) is str and inner.is_plain:
                 result[key] = inner.chain.apply_to_text(value)
-            elif (type(value) in NUMBERS and inner.chain.keeps_numbers and not inner.reshapes) or (
+            elif (type(value) in NUMBERS and inner.chain.keeps_numbers and inner.is_plain) or (
                 value := self.normalise(inner, value)
             ) is not None:
                 result[key] = value
@@ -140,7 +144,7 @@ class ValueNormaliser:
 def normalise_both(
     rule: CompiledRule, expected: Any, predicted: Any, left_out: list[LeftOut]
 ) -> tuple[Any, Any]:
-    if type(expected) is str and type(predicted) is str and not rule.reshapes:
+    if type(expected) is str and type(predicted) is str and rule.is_plain:
         return rule.chain.apply_to_text(expected), rule.chain.apply_to_text(predicted)
     normaliser = ValueNormaliser(left_out)
     wanted = normaliser.normalise(rule, expected)
@@ -154,7 +158,10 @@ def normalise(rule: CompiledRule, value: Any) -> Any:
 
 
 def normalise_scalars(rule: CompiledRule, values: list[Any]) -> list[Any]:
-    """`normalise` on a column that holds no list or object, under a rule with no `split`."""
+    """`normalise` on a column that holds no list or object, under a rule that makes no list.
+
+    It gives what the chain does, never a `Spelt`.
+    """
     chain, values = rule.chain, list(map(rule.reshape, values)) if rule.reshapes else values
     types = set(map(type, values))
     if types == {str}:
@@ -168,9 +175,17 @@ def normalise_scalars(rule: CompiledRule, values: list[Any]) -> list[Any]:
     ]
 
 
+def _spelt(rule: CompiledRule, value: Any) -> Spelt:
+    if type(value) not in WHOLES:
+        return Spelt(rule.chain.apply(value), value)
+    entries = sorted(value.items()) if isinstance(value, dict) else enumerate(value)
+    inside = [(key, None if item is None else rule.chain.apply(item)) for key, item in entries]
+    return Spelt(tuple(inside) if isinstance(value, dict) else tuple(item for _, item in inside), value)
+
+
 def _positions_kept(rule: CompiledRule, items: OrderedList) -> list[int]:
     first_positions: dict[Hashable, int] = {}
     for position, item in enumerate(items):
         if item is not None or not rule.drops_null_items:
-            first_positions.setdefault(frozen(item) if rule.unique else position, position)
+            first_positions.setdefault(frozen_by_chain(item) if rule.unique else position, position)
     return list(first_positions.values())

@@ -127,7 +127,7 @@ def pair_items(
 
     for row, column in chosen:
         # The cells of a row face each other by their column, whatever they hold.
-        if table.is_related(row, column) or (rule.is_item and not rule.pair_by):
+        if table.is_related(row, column) or (rule.is_item and is_ordered and not rule.pair_by):
             gain, right = table.gain(row, column)
             pairing.others.append((rows[row], columns[column]))
             pairing.gain += gain
@@ -153,7 +153,7 @@ def _last_two(
     if (
         gain
         or right
-        or rule.is_item
+        or (rule.is_item and rule.mode != "set")
         or (by_likeness and likeness(texts_of(expected, row), texts_of(predicted, column))[1])
     ):
         return Pairing(pairing.equal, [], [], [(row, column)], gain, right)

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 from evalregles.base import jsonio
 from evalregles.comparing.compiled import NO_SHAPE, CompiledRule
 from evalregles.comparing.gain import is_right
+from evalregles.comparing.rulings import Ruled, RulingBook
 from evalregles.comparing.shape import Shape
+from evalregles.rules.aliases import TwoSpellings, without_aliases
 from evalregles.rules.model import Declaration, FieldPath, Rules
 from evalregles.rules.resolve import refuse
 
@@ -27,10 +29,18 @@ class FailedExample(NamedTuple):
         return f"{where}: {first} and {second} {outcome} under this rule. `evalregles explain` shows why."
 
 
+def _is_equal(rule: CompiledRule, pair: list[Any]) -> bool:
+    try:
+        return is_right(rule, *without_aliases(rule.settings, pair))
+    except TwoSpellings:
+        return False
+
+
 class Ruleset:
     """Without the gold's shapes, the keys in play are those of each expected value."""
 
-    def __init__(self, rules: Rules, shapes: Shapes | None = None) -> None:
+    def __init__(self, rules: Rules, shapes: Shapes | None = None, with_rulings: bool = False) -> None:
+        self.book = RulingBook(rules.decisions.standing if with_rulings else [], rules.judges)
         self.rules, self.shapes = rules, shapes or {}
         self._scores_omitted = shapes is not None and rules.gold.omitted == "null"
         self._roots: dict[str | None, CompiledRule] = {}
@@ -38,8 +48,9 @@ class Ruleset:
     def rule(self, document_type: str | None, path: FieldPath = ()) -> CompiledRule:
         if document_type not in self._roots:
             settings, shape = self.rules.of_type(document_type), self.shapes.get(document_type, NO_SHAPE)
+            ruled = Ruled(self.book, document_type) if self.book.by_path else None
             self._roots[document_type] = CompiledRule(
-                settings, self.rules.builder, (), shape, self._scores_omitted
+                settings, self.rules.builder, (), shape, self._scores_omitted, ruled=ruled
             )
         return self._roots[document_type].at(path)
 
@@ -56,7 +67,7 @@ class Ruleset:
                 if settings.origins.get(key) == declaration.origin.at(key):
                     rule = CompiledRule(settings, self.rules.builder, declaration.path)
                     for number, pair in enumerate(declaration.table[key]):
-                        if is_right(rule, *pair) != (key == "equal"):
+                        if _is_equal(rule, pair) != (key == "equal"):
                             yield FailedExample(declaration, key, number, pair)
 
     def check_examples(self) -> None:

@@ -18,6 +18,10 @@ MOST_KEYS = 64
 
 
 def surely_equal(rule: CompiledRule, expected: list[Any], predicted: list[Any]) -> list[bool]:
+    if rule.has_rulings or any(
+        use.takes[list] or use.takes[dict] for _, inner in rule.settings.walk() for use in inner.accept
+    ):
+        return [False] * len(expected)
     # Where nearly everything is wrong, it would only add to the work.
     if len(expected) > 4 * TRIED_FIRST and not any(
         surely_equal(rule, expected[:TRIED_FIRST], predicted[:TRIED_FIRST])
@@ -40,7 +44,7 @@ def surely_different_texts(rule: CompiledRule, expected: list[Any], predicted: l
 def _keys(rule: CompiledRule, values: list[Any]) -> list[Hashable]:
     """Two values that get one key are equal once normalised."""
     types = set(map(type, values))
-    if not rule.split and types.isdisjoint((list, dict)):
+    if not rule.makes_lists and types.isdisjoint((list, dict)):
         return normalise_scalars(rule, values)
     values = list(map(rule.reshape, values)) if rule.reshapes else values
     types = set(map(type, values)) if rule.reshapes else types

@@ -24,7 +24,8 @@ class Stage(Struct):
 def stages(rule: CompiledRule, expected: Any, predicted: Any) -> list[Stage]:
     trace, values = [Stage(None, expected, predicted)], [rule.reshape(expected), rule.reshape(predicted)]
     if values != [expected, predicted]:
-        trace.append(Stage("split" if any(isinstance(value, list) for value in values) else "nulls", *values))
+        made_lists = rule.makes_lists and any(isinstance(value, list) for value in values)
+        trace.append(Stage(("split" if rule.split else "as_list") if made_lists else "nulls", *values))
     if any(isinstance(value, list | dict) for value in values):
         chain = ", ".join(step.name for step in rule.chain.steps)
         normalised = jsonio.to_builtins([normalise(rule, expected), normalise(rule, predicted)])

@@ -16,6 +16,7 @@ from evalregles.comparing.normalised import (
     AnyOf,
     NormalisedMap,
     NormalisedObject,
+    Spelt,
     entry_place,
     is_value,
 )
@@ -114,6 +115,12 @@ class Verdict:
 
     def compare(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
         wanted, given = type(expected.value), type(predicted.value)
+        if rule.keeps_written:
+            expected, predicted = _as_spelt(expected), _as_spelt(predicted)
+            if not CONTAINERS.isdisjoint((wanted, given)) and self._follows_a_ruling(
+                rule, expected, predicted
+            ):
+                return
         if wanted not in CONTAINERS and given not in CONTAINERS:
             self._scalars(rule, expected, predicted)
         elif wanted in OBJECTS and given in OBJECTS:
@@ -129,6 +136,19 @@ class Verdict:
         else:
             self._unrelated(rule, expected, predicted)
 
+    def _follows_a_ruling(self, rule: CompiledRule, expected: Side, predicted: Side) -> bool:
+        """On a whole list or object, or on an item that faces nothing."""
+        verdict = (
+            rule.rulings.verdict(expected.written, predicted.written)
+            if rule.rulings and expected is not predicted
+            else None
+        )
+        if verdict == "same" and expected is not NOWHERE:
+            self.compare(rule, expected, expected)
+        elif verdict == "different":
+            self._unrelated(rule, expected, predicted)
+        return verdict is not None
+
     def fail(self, rule: CompiledRule, expected: Side) -> None:
         """The field of a document that has no usable prediction."""
         self._unrelated(rule, expected, NOWHERE)
@@ -138,13 +158,15 @@ class Verdict:
     def _scalars(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
         wanted, given = expected.value, predicted.value
         if wanted != given:
-            acceptor = rule.acceptor_of(wanted, given) if rule.acceptors else None
-            if acceptor is None:
-                self.credit += rule.credit.ratio(wanted, given) if rule.credit else 0
+            is_settled = rule.ruling_or_chain(wanted, given) if rule.keeps_written else None
+            acceptor = rule.acceptor_of(wanted, given) if rule.acceptors and is_settled is None else None
+            if acceptor:
+                slack = acceptor.slack(*rule.as_read_by(acceptor, wanted, given))
+                self.accepted.append(Accepted(_row(rule, expected, predicted, "right"), acceptor.key, slack))
+            elif not is_settled:
+                self.credit += rule.credit_of(wanted, given) if rule.credit and is_settled is None else 0
                 self._differ(rule, expected, predicted)
                 return
-            row = _row(rule, expected, predicted, "right")
-            self.accepted.append(Accepted(row, acceptor.key, acceptor.slack(wanted, given)))
         if wanted is not None and is_value(expected.written):
             self.matched.append(rule.name)
             if self.keeps_right:
@@ -161,7 +183,7 @@ class Verdict:
         only_counts = not self.keeps_right and type(wanted) is NormalisedObject
         for key, value in wanted.items():
             if only_counts and type(value) not in CONTAINERS and value == given.get(key):
-                if is_value(wanted.written[key]):
+                if is_value(value if type(value) is Spelt else wanted.written[key]):
                     self.matched.append(fields[key].name)
             else:
                 self.compare(fields[key], expected.field(key), predicted.field(key))
@@ -184,7 +206,7 @@ class Verdict:
     def _count_right(self, rule: CompiledRule, value: Any, written: Any) -> None:
         """An item that has its equal on the other side, when no row is wanted."""
         if type(value) not in CONTAINERS:
-            if value is not None and is_value(written):
+            if value is not None and is_value(value if type(value) is Spelt else written):
                 self.matched.append(rule.name)
         elif type(value) is NormalisedObject:
             self.items += _all_counts(rule.name) if rule.is_item else ()
@@ -212,7 +234,8 @@ class Verdict:
 
     def _items(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
         if expected is NOWHERE or predicted is NOWHERE:
-            self._unrelated(rule, expected, predicted)
+            if not (rule.keeps_written and self._follows_a_ruling(rule, expected, predicted)):
+                self._unrelated(rule, expected, predicted)
             return
         differences = len(self.differences)
         self.compare(rule, expected, predicted)
@@ -221,6 +244,7 @@ class Verdict:
 
     def _unrelated(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
         """Two things of different shapes, or one that faces nothing."""
+        expected, predicted = _as_spelt(expected), _as_spelt(predicted)
         missing = list(self._values_inside(rule, expected, "expected"))
         spurious = list(self._values_inside(rule, predicted, "predicted"))
         if not missing and not spurious:
@@ -246,7 +270,7 @@ class Verdict:
     def _values_inside(
         self, rule: CompiledRule, side: Side, count: ItemCount, is_inside: bool = False
     ) -> Iterator[tuple[CompiledRule, Side]]:
-        value = side.value
+        value, side = side.value, _as_spelt(side)
         if type(value) in OBJECTS:
             if rule.is_item:
                 self.items.append((rule.name, count))
@@ -276,6 +300,12 @@ def verdict_on(rule: CompiledRule, expected: Any, predicted: Any, keeps_right: b
 
 def _row(rule: CompiledRule, expected: Side, predicted: Side, verdict: Outcome) -> ComparedValue:
     return ComparedValue(rule, expected.place, predicted.place, expected.written, predicted.written, verdict)
+
+
+def _as_spelt(side: Side) -> Side:
+    """With a list that a matcher takes whole marked as the one value that it is."""
+    is_whole = type(side.value) is Spelt and side.value.written is not side.written
+    return Side(side.value, side.value.written, side.place) if is_whole else side
 
 
 def _whole(side: Side) -> Side:

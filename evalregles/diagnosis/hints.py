@@ -14,13 +14,15 @@ from evalregles.base.language import say
 from evalregles.base.paths import inline_toml, key_path
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import is_right
+from evalregles.comparing.ruleset import Ruleset
 from evalregles.diagnosis.examined import Difference
 from evalregles.diagnosis.safety import is_safe, keeps_examples, permitted_steps, suggested_options
+from evalregles.diagnosis.shapes import lone_values, other_spellings
 from evalregles.hooks.api import Normaliser
 from evalregles.hooks.registry import Installed
 from evalregles.rules.model import Rules, table_path
 from evalregles.scoring.rows import Row
-from evalregles.scoring.tally import PathKey
+from evalregles.scoring.tally import PathKey, Tally
 from evalregles.steps.builtin import WITHIN_TEXT
 from evalregles.steps.chain import BadOptions, Step, needs_options
 
@@ -67,6 +69,47 @@ def find_hints(
         ):
             hints.append(_hint(where, rows[0].field, proposal, examined[where.type, rows[0].field]))
     return sorted(hints, key=lambda hint: (-hint.count, hint.type or "", hint.path))
+
+
+def shape_hints(ruleset: Ruleset, tally: Tally, differences: list[Difference]) -> Iterator[Hint]:
+    def hint(where: PathKey, key: str, value: Any, count: int, message: str, examples: list[Example]) -> Hint:
+        toml = f"[{key_path(table_path(*where))}]\n{key} = {inline_toml(value)}"
+        examined = tally_of_differences[where.type, where.path[0]]
+        return Hint(
+            where.type,
+            where.path[0],
+            ".".join(where.path),
+            key,
+            count,
+            examined,
+            message,
+            toml,
+            examples[:EXAMPLES],
+        )
+
+    tally_of_differences = Counter((difference.row.type, difference.row.field) for difference in differences)
+    for where, examples in lone_values(differences).items():
+        rule = ruleset.rule(*where)
+        if keeps_examples(rule.with_settings(rule.settings.changed((), as_list=True))):
+            template = (
+                "{n:value|values} in {path} {n:~is|are} right, but in a list on one side only; `as_list` "
+                "would accept {n:~it|them}."
+            )
+            yield hint(
+                where,
+                "as_list",
+                True,
+                len(examples),
+                say(template, n=len(examples), path=".".join(where.path)),
+                examples,
+            )
+    for where, key, count in other_spellings(ruleset, tally):
+        message = say(
+            '"{key}" is predicted but not scored. It looks like another spelling of {path}.',
+            key=key,
+            path=".".join(where.path),
+        )
+        yield hint(where, "aliases", [*ruleset.rule(*where).settings.aliases, key], count, message, [])
 
 
 def _hint(where: PathKey, field: str, proposal: Proposal, examined: int) -> Hint:

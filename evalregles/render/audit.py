@@ -38,6 +38,7 @@ def outline(report: AuditData, t: Language, room: int) -> Outline:
         Section(t("Notes"), findings([note for note in notes if not note.signed])),
         Section(t("Ledger"), _ledger(report.ledger, t) if report.ledger else []),
         Section(t("Accepted as close enough, weakest first"), _near(report, t, room)),
+        Section(t("Decisions"), _decisions(report, t)),
         Section(t("Inventory"), inventory(report, t, room)),
         warnings_section(t, report.warnings),
     ]
@@ -128,6 +129,24 @@ def _finding(finding: Finding, t: Language) -> list[Block]:
             Code(finding.toml),
         ]
     return blocks
+
+
+def _decisions(report: AuditData, t: Language) -> list[Block]:
+    rows = [
+        Row(
+            [
+                t("{name} (judge)", name=who.name)
+                if who.is_judge
+                else field_name(None, who.name) or t("unsigned"),
+                *(t("{n}", n=count) for count in (who.same, who.different, who.corrections)),
+                f"{who.agreed}/{who.also_ruled}" if who.also_ruled else "",
+            ]
+        )
+        for who in report.deciders
+    ]
+    agreement = t("Agrees with people") * any(who.also_ruled for who in report.deciders)
+    headings = [t("By"), t("Same"), t("Different"), t("Corrections"), agreement]
+    return [*summary.decisions(t, report.decisions), Table(headings, "lrrrr", rows)] if rows else []
 
 
 def _points(t: Language, points: Points | None) -> list[str]:

@@ -95,6 +95,7 @@ def _systems(report: ComparisonData, short: dict[str, str], t: Language) -> list
         Text(t("{title}: {message}", title=short[system.name], message=line.text), line.tone or "quiet")
         for system in ranked
         for line in summary.coverage(t, system.documents, len(system.runs))
+        + summary.decisions(t, system.decisions)
     ]
     headers = [t("{name}, mean", name=name) for name in tracked]
     return [figure_table(t, t("System"), rows, report.measure, headers), *notes]

@@ -37,7 +37,7 @@ def inventory(report: AuditData, t: Language, room: int) -> list[Block]:
                 ", ".join(map(" ".join, supplier.get("libraries", {}).items())),
             ]
         )
-        for kind in ("steps", "similarities", "readers")
+        for kind in ("steps", "similarities", "matchers", "readers")
         for name, supplier in report.rules.get(kind, {}).items()
     ]
     if suppliers:

@@ -4,6 +4,7 @@ from evalregles.base.language import Language
 from evalregles.base.problems import shorten
 from evalregles.render.outline import Text
 from evalregles.report.common import ReportData
+from evalregles.report.decisions import DecisionFigures
 from evalregles.report.figures import Documents, Tracked
 from evalregles.report.score import ScoreData
 
@@ -64,6 +65,23 @@ def measures(report: ScoreData, t: Language) -> list[Text]:
         )
     if unscored := sum(row.count if row.values is None else row.values for row in report.unscored):
         lines.append(Text(t("{n:predicted value is|predicted values are} not scored.", n=unscored)))
+    return lines + decisions(t, report.decisions)
+
+
+def decisions(t: Language, figures: DecisionFigures | None) -> list[Text]:
+    if figures is None:
+        return []
+    template = (
+        "{n:verdict rests|verdicts rest} on decisions. Without them, accuracy is {accuracy:%} and F1 {f1:%}."
+    )
+    lines = [Text(t(template, n=figures.verdicts, accuracy=figures.without.accuracy, f1=figures.without.f1))]
+    if figures.stale:
+        template = (
+            "{n:decision is|decisions are} stale, since the gold or the judge has changed, such as {line}."
+        )
+        lines.append(Text(t(template, n=figures.stale, line=figures.stale_lines[0]), "weak"))
+    if figures.unused:
+        lines.append(Text(t("{n:decision is|decisions are} unused on this data.", n=figures.unused), "quiet"))
     return lines
 
 

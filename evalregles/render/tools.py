@@ -41,10 +41,16 @@ def explanation(result: Explanation) -> Outline:
 
 def plugin_list(plugins: list[Plugin]) -> Outline:
     sections = []
-    for kind, title in (("step", "Steps"), ("similarity", "Similarities"), ("reader", "Readers")):
+    for kind, title in (
+        ("step", "Steps"),
+        ("similarity", "Similarities"),
+        ("matcher", "Matchers"),
+        ("judge", "Judges"),
+        ("reader", "Readers"),
+    ):
         rows = [row for plugin in plugins if plugin.kind == kind for row in _plugin(plugin)]
         blocks: list[Block] = [Table(["Name", "Package", "What it does"], "llw", rows)]
-        sections.append(Section(title, blocks))
+        sections.append(Section(title, blocks if rows else []))
     packages = sorted({f"{plugin.package} {plugin.version}" for plugin in plugins})
     return Outline("", Text("Installed: " + ", ".join(packages)), [], sections, [])
 

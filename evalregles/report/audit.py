@@ -8,6 +8,7 @@ from evalregles.auditing.finding import Finding, Level
 from evalregles.auditing.inventory import Entry, inventory
 from evalregles.auditing.ledger import Ledger, ledger
 from evalregles.auditing.losses import Probed, probe_everything
+from evalregles.auditing.rulings import Decider, deciders, doubtful_rulings
 from evalregles.auditing.signing import signed_findings
 from evalregles.base.language import say
 from evalregles.base.merging import evenly
@@ -16,6 +17,7 @@ from evalregles.diagnosis.warnings import inferred_maps, reading_warnings
 from evalregles.hooks.registry import registry
 from evalregles.inputs.joining.join import Join
 from evalregles.report.common import Details, ReportData, common_keys
+from evalregles.report.decisions import DecisionFigures, decision_figures
 from evalregles.report.figures import Documents, documents
 from evalregles.rules.signature import resolved_document
 
@@ -31,9 +33,11 @@ class AuditData(ReportData, kw_only=True):
     """None without predictions."""
     near_count: int
     near: list[Near]
-    """The weakest pairs of each field that were accepted through `tolerance` or `threshold`."""
+    """The weakest pairs of each field that were accepted through `tolerance`, `threshold` or a matcher."""
     probes: list[Probed]
     inventory: list[Entry]
+    deciders: list[Decider] = []  # noqa: RUF012
+    decisions: DecisionFigures | None = None
     rules: dict[str, Any]
     """The resolved rules and the versions behind them, as `lock` writes them."""
 
@@ -67,6 +71,7 @@ def build_audit(
         *signed_findings(ruleset.rules, probing.discarded, lines),
         *probing.unprobed,
         *check_examples(ruleset),
+        *doubtful_rulings(ruleset.rules.decisions.standing),
     ]
     if evidence:
         findings += check_against_gold(ruleset, evidence)
@@ -85,6 +90,10 @@ def build_audit(
         near=_weakest(evidence.near) if evidence else [],
         probes=probing.paths,
         inventory=inventory(ruleset),
+        deciders=deciders(ruleset.rules.decisions.standing),
+        decisions=decision_figures(ruleset.rules, evidence.tally.decisions, len(runs))
+        if evidence and runs
+        else None,
         rules=resolved_document(ruleset.rules, join.readers if join else ()),
     )
 

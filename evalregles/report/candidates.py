@@ -27,6 +27,7 @@ from evalregles.report.comparison import (
     TotalDelta,
     regressions,
 )
+from evalregles.report.decisions import decision_figures
 from evalregles.report.figures import Figures, PathFigures
 from evalregles.report.significance import Side, Sums, tested_deltas
 from evalregles.report.slices import Slicing, slice_figures
@@ -92,6 +93,7 @@ def _system(
         figures.documents(join, runs, tally),
         slices=slice_figures(results.rows, slicings, tally.total(), ruleset.rules.measure),
         tracked=figures.tracked(tally),
+        decisions=decision_figures(ruleset.rules, tally.decisions, len(runs)),
     )
 
 

@@ -80,7 +80,7 @@ def common_keys(rules: Rules, join: Join | None, title: str | None, details: Det
 
 
 def files_named_by(rules: Rules) -> list[Path]:
-    paths = [name for file in rules.files for name in (file.name, *file.schemas)]
+    paths = [name for file in rules.files for name in (file.name, *file.schemas)] + rules.decisions.files
     for side in (rules.gold, rules.predictions):
         paths += [side.path] if isinstance(side.path, str) else side.path or []
     return list(map(Path, paths))

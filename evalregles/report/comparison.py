@@ -10,6 +10,7 @@ from evalregles.base import jsonio
 from evalregles.base.language import say
 from evalregles.measures.intervals import Interval
 from evalregles.report.common import ReportData
+from evalregles.report.decisions import DecisionFigures
 from evalregles.report.figures import Documents, FieldFigures, Figures, Tracked
 from evalregles.report.gates import ALL_FIELDS
 from evalregles.report.redaction import REDACTED
@@ -78,6 +79,7 @@ class System(Struct):
     """From 1, by the leading measure."""
     slices: list[SliceFigures] = []
     tracked: list[Tracked] = []
+    decisions: DecisionFigures | None = None
 
     def f1_by_path(self) -> dict[tuple[str | None, str], float | None]:
         return {(field.type, path.path): path.f1 for field in self.fields for path in field.paths}

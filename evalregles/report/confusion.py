@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from evalregles.base import jsonio
 from evalregles.comparing.compiled import CompiledRule
-from evalregles.comparing.normalised import frozen
+from evalregles.comparing.normalised import frozen_by_chain
 from evalregles.comparing.normaliser import normalise
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import Outcome
@@ -46,7 +46,7 @@ def confusion_tables(ruleset: Ruleset, tally: Tally) -> list[Confusion]:
 
 def _table(key: FieldKey, rule: CompiledRule, tally: ConfusionTally) -> Confusion | None:
     """None unless the gold has few distinct values, which recur."""
-    if tally.is_open or rule.split:
+    if tally.is_open or rule.makes_lists:
         return None
 
     has_booleans = "true" in tally.gold or "false" in tally.gold
@@ -57,7 +57,7 @@ def _table(key: FieldKey, rule: CompiledRule, tally: ConfusionTally) -> Confusio
         # A cell that faced no prediction was left as text.
         if has_booleans and type(value) is str and text in tally.gold and boolean(value) is not None:
             value = boolean(value)
-        return frozen(normalise(rule, value))
+        return frozen_by_chain(normalise(rule, value))
 
     sizes: Counter[Hashable] = Counter()
     for text, count in tally.gold.items():

@@ -9,7 +9,7 @@ from evalregles.base.language import say
 from evalregles.base.problems import some
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.diagnosis.examined import examine, traces
-from evalregles.diagnosis.hints import Hint, find_hints
+from evalregles.diagnosis.hints import Hint, find_hints, shape_hints
 from evalregles.diagnosis.patterns import Pattern, find_patterns
 from evalregles.diagnosis.warnings import reading_warnings, scoring_warnings
 from evalregles.inputs.joining.join import Join
@@ -20,6 +20,7 @@ from evalregles.measures.distribution import Band, Threshold, distribution
 from evalregles.report import figures
 from evalregles.report.common import Details, ReportData, common_keys
 from evalregles.report.confusion import Confusion, confusion_tables
+from evalregles.report.decisions import DecisionFigures, decision_figures
 from evalregles.report.figures import Documents, FieldFigures, Figures, Tracked, TypeFigures
 from evalregles.report.gates import Gate, Gatekeeper
 from evalregles.report.slices import SliceFigures, Slicing, slice_figures
@@ -78,6 +79,7 @@ class ScoreData(ReportData, kw_only=True):
     """The share of gold fields that are null."""
     unscored: list[Unscored]
     tracked: list[Tracked] = []  # noqa: RUF012
+    decisions: DecisionFigures | None = None
     gates: list[Gate]
     runs: list[RunFigures]
     repeats: Repeats | None = None
@@ -152,13 +154,18 @@ def build_score(
         empty_baseline=empty_baseline,
         unscored=_unscored(tally),
         tracked=figures.tracked(tally),
+        decisions=decision_figures(rules, tally.decisions, run_count),
         gates=list(gatekeeper.gates(fail_under)),
         runs=runs,
         repeats=_repeats(runs, tally) if run_count > 1 else None,
         bascet=bascet.summarise(scores.bascet) if scores.bascet else None,
         confidence=trust,
         patterns=patterns,
-        hints=[*_layout_hints(join, total), *find_hints(rules, differences, scores.gold_values)],
+        hints=[
+            *_layout_hints(join, total),
+            *shape_hints(ruleset, tally, differences),
+            *find_hints(rules, differences, scores.gold_values),
+        ],
         concentration=[
             Concentration(d.id, d.type, d.errors, d.fields) for d in tally.worst if d.errors > run_count
         ],

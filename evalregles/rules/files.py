@@ -88,6 +88,8 @@ def _with_ancestors(
         schemas[str(folder / path)] = read_schema(folder / path)
         return str(folder / path)
 
+    if "decisions" in table:
+        table["decisions"] = _each(table["decisions"], data_path)
     for side in (table.get("gold"), table.get("predictions")):
         for key, resolve in (("path", data_path), ("schema", schema_path)):
             if isinstance(side, dict) and key in side:

@@ -8,14 +8,29 @@ from msgspec import Struct, structs
 from evalregles.base.paths import KeyPath, key_path
 from evalregles.rules.inputs import InputSettings
 from evalregles.steps.chain import Builder, Step
+from evalregles.steps.matchers import MatcherUse
 
-INHERITED = ("normalise", "mode", "extra", "nulls", "tolerance", "similarity", "threshold")
+INHERITED = (
+    "normalise",
+    "mode",
+    "extra",
+    "nulls",
+    "tolerance",
+    "similarity",
+    "threshold",
+    "accept",
+    "rows",
+    "judge",
+    "question",
+)
 OWN = (
     "keys",
     "map",
     "pair_by",
     "unique",
     "split",
+    "as_list",
+    "aliases",
     "ignore",
     "weight",
     "minimum",
@@ -87,6 +102,12 @@ class Rule(Struct, frozen=True):
     tolerance: dict[str, float] = {}
     similarity: str | None = None
     threshold: float | None = None
+    accept: tuple[MatcherUse, ...] = ()
+    as_list: bool = False
+    rows: str = "ordered"
+    aliases: list[str] = []
+    judge: str | None = None
+    question: str | None = None
     weight: float = 1
     minimum: float | None = None
     reason: str | None = None
@@ -135,6 +156,38 @@ class RuleFile(Struct, frozen=True):
     hash: str
 
 
+class Decision(Struct, gc=False):
+    """One line: a ruling if it has a `path`, a correction if it has a `place`."""
+
+    number: int
+    file: str
+    line: int
+    expected: Any
+    predicted: Any = None
+    verdict: Literal["same", "different"] | None = None
+    corrected: Any = None
+    path: str | None = None
+    place: str | None = None
+    type: str | None = None
+    id: str | None = None
+    by: str | None = None
+    reason: str | None = None
+    date: str | None = None
+    judge: str | None = None
+    asked: str | None = None
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+class Decisions(Struct, frozen=True):
+    files: list[str] = []
+    hash: str = ""
+    standing: list[Decision] = []
+    """The lines that no later one replaces."""
+
+
 class Rules(Struct, frozen=True):
     files: list[RuleFile]
     """The file given comes last, after those it extends."""
@@ -146,6 +199,8 @@ class Rules(Struct, frozen=True):
     declarations: list[Declaration]
     builder: Builder
     measure: Measure
+    judges: dict[str, dict[str, Any]]
+    decisions: Decisions
 
     def of_type(self, name: str | None) -> Rule:
         return self.types.get(name or "", self.document)

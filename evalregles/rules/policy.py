@@ -19,6 +19,10 @@ LENIENCIES = (
     "tolerance",
     "similarity",
     "threshold",
+    "accept",
+    "as_list",
+    "aliases",
+    "judge",
 )
 DEFAULTS = {"mode": "set", "extra": "ignore"}
 
@@ -51,9 +55,12 @@ def _forbidden_steps(rules: Rules) -> Iterator[str]:
     for rule in rules.all():
         where = rule.origins.get("normalise") or f"{rules.files[-1].name}: the default chain"
         used: list[tuple[Any, Any]] = [(where, step.installed) for step in rule.normalise]
-        for step in rule.normalise:
-            if allowed is not None and step.name not in allowed:
-                yield f'{where}: the policy allows {some(allowed, 30)}, not "{step.name}".'
+        used += [(rule.origins["accept"], matcher.installed) for matcher in rule.accept]
+        if judge := registry().judges.get(rules.judges.get(rule.judge or "", {}).get("use", "")):
+            used.append((rule.origins["judge"], judge))
+        for origin, installed in used:
+            if allowed is not None and installed.plugin.name not in allowed:
+                yield f'{origin}: the policy allows {some(allowed, 30)}, not "{installed.plugin.name}".'
         if rule.similarity in registry().similarities:
             used.append((rule.origins["similarity"], registry().similarities[rule.similarity]))
         for origin, installed in used:
@@ -68,7 +75,8 @@ def _missing_reasons(rules: Rules) -> Iterator[str]:
     strict: set[tuple[FieldPath, str]] = set()
     for declaration in rules.declarations:
         table = declaration.table
-        lenient = [key for key in LENIENCIES if table.get(key) not in (None, False, [], {}, ["text"])]
+        lenient = [key for key in LENIENCIES if table.get(key) not in (None, False, "", [], {}, ["text"])]
+        lenient += ["rows"] * (table.get("rows") == "set")
         # A default needs no reason, unless it undoes a stricter setting.
         for key in table.keys() & DEFAULTS.keys():
             if table[key] != DEFAULTS[key]:

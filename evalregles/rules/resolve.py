@@ -7,14 +7,26 @@ from typing import Any
 
 from msgspec import structs
 
-from evalregles.base.problems import EvalreglesError
+from evalregles.base.problems import EvalreglesError, did_you_mean
 from evalregles.base.validation import packaged
 from evalregles.hooks.registry import registry
+from evalregles.rules.decisions import read_decisions
 from evalregles.rules.files import RulesSource, read_rule_files
 from evalregles.rules.inputs import InputSettings
-from evalregles.rules.model import EVERY_KEY, Declaration, FieldPath, Measure, Origin, Rule, RuleFile, Rules
+from evalregles.rules.model import (
+    EVERY_KEY,
+    Decisions,
+    Declaration,
+    FieldPath,
+    Measure,
+    Origin,
+    Rule,
+    RuleFile,
+    Rules,
+)
 from evalregles.rules.policy import breaches, merge_policies
-from evalregles.steps.chain import BadOptions, Builder, Step
+from evalregles.steps.chain import BadOptions, Builder, Step, option_violations
+from evalregles.steps.matchers import MatcherUse
 
 
 def load_rules(source: RulesSource, measure: Measure | None = None) -> Rules:
@@ -43,6 +55,11 @@ class _Resolver:
             for table, origin in self.tables
             for name, chain in table.get("chains", {}).items()
         }
+        self.judges = {
+            name: (judge, origin.at("judges", name))
+            for table, origin in self.tables
+            for name, judge in table.get("judges", {}).items()
+        }
         self.declarations = [
             declaration for table, origin in self.tables for declaration in _declarations(table, origin)
         ]
@@ -52,13 +69,15 @@ class _Resolver:
             if name in registry().normalisers:
                 self._report(origin, "a step already has this name. Rename the chain.")
             self._steps(chain, origin, [], (name,))
-        chains = {
-            declaration.origin: tuple(
-                self._steps(declaration.table["normalise"], declaration.origin.at("normalise"), [], ())
-            )
-            for declaration in self.declarations
-            if "normalise" in declaration.table
-        }
+        chains: dict[Origin, tuple[Any, ...]] = {}
+        for declaration in self.declarations:
+            if (written := declaration.table.get("normalise")) is not None:
+                origin = declaration.origin.at("normalise")
+                chains[origin] = tuple(self._steps(written, origin, [], ()))
+            if (written := declaration.table.get("accept")) is not None:
+                origin = declaration.origin.at("accept")
+                chains[origin] = tuple(self._matchers(written, origin))
+        self._check_judges()
         for declaration in self.declarations:
             self._check_table(declaration)
         default = Rule(normalise=tuple(self._steps(["text"], Origin("default"), [], ())))
@@ -87,6 +106,8 @@ class _Resolver:
             self.declarations,
             self.builder,
             measures[-1],
+            {name: table for name, (table, _) in self.judges.items()},
+            self._decisions(),
         )
         refuse([*self.problems, *loosened, *breaches(rules)])
         return rules
@@ -124,17 +145,51 @@ class _Resolver:
                 self._report(origin.at(index), registry().unknown("step", name, [*installed, *self.chains]))
         return steps
 
+    def _matchers(self, written: list[Any], origin: Origin) -> Iterator[MatcherUse]:
+        installed = registry().matchers
+        for index, use in enumerate(written):
+            options = dict(use) if isinstance(use, dict) else {"use": use}
+            if (name := options.pop("use")) not in installed:
+                self._report(origin.at(index), registry().unknown("matcher", name, list(installed)))
+                continue
+            try:
+                yield MatcherUse(installed[name], options)
+            except BadOptions as bad:
+                for path, why in bad.violations:
+                    self._report(origin.at(index, *path), f"{name}: {why}")
+
+    def _check_judges(self) -> None:
+        """Without building them, which would load a model."""
+        installed = registry().judges
+        for table, origin in self.judges.values():
+            options = dict(table)
+            if (name := options.pop("use", None)) in installed:
+                for path, why in option_violations(installed[name].plugin, options):
+                    self._report(origin.at(*path), f"{name}: {why}")
+            elif name is not None:
+                self._report(origin.at("use"), registry().unknown("judge", name, list(installed)))
+
+    def _decisions(self) -> Decisions:
+        written: Any = next(
+            (table["decisions"] for table, _ in reversed(self.tables) if "decisions" in table), []
+        )
+        return read_decisions(self.files, [written] if isinstance(written, str) else written)
+
     def _check_table(self, declaration: Declaration) -> None:
         table, origin = declaration.table, declaration.origin
         if (name := table.get("similarity")) and name not in registry().similarities:
             known = list(registry().similarities)
             self._report(origin.at("similarity"), registry().unknown("similarity", name, known))
+        if (name := table.get("judge")) and name not in self.judges:
+            self._report(
+                origin.at("judge"), f"there is no table [judges.{name}].{did_you_mean(name, self.judges)}"
+            )
         if _lacks_a_reason(table):
             self._report(origin.at("waive"), "a waiver needs a `reason` beside it.")
         for key in sorted(table):
             if key == "weight" and len(declaration.path) > 1:
                 self._report(origin.at(key), "only a top-level field has a verdict. Move this key there.")
-            if key in ("ignore", "split", "unique", "pair_by") and not declaration.path:
+            if key in ("ignore", "split", "unique", "pair_by", "as_list", "aliases") and not declaration.path:
                 fix = "List the types to score in `only`." if key == "ignore" else "Move this key to a field."
                 self._report(
                     origin.at(key), f"this key is not inherited, and cannot apply to a record. {fix}"
@@ -145,7 +200,7 @@ class _Resolver:
         parent: Rule,
         declarations: list[Declaration],
         depth: int,
-        chains: dict[Origin, tuple[Step, ...]],
+        chains: dict[Origin, tuple[Any, ...]],
     ) -> Rule:
         """Later declarations win, key by key; what none sets is inherited."""
         settings: dict[str, Any] = {}
@@ -156,8 +211,8 @@ class _Resolver:
                 inner.setdefault(declaration.path[depth], []).append(declaration)
                 continue
             for key, value in declaration.table.items():
-                settings[key] = chains[declaration.origin] if key == "normalise" else value
                 origins[key] = declaration.origin.at(key)
+                settings[key] = chains.get(origins[key], value)
         rule = parent.handed_down(**settings, origins=origins)
         if "threshold" in settings and rule.similarity is None and not inner:
             self._report(origins["threshold"], 'it needs a `similarity`, such as "levenshtein".')
@@ -169,6 +224,10 @@ class _Resolver:
         ):
             advice = f'Put the rule of its values under `fields."{EVERY_KEY}"`.'
             self._report(origins["map"], f"the keys of a map are data, so no rule can name one. {advice}")
+        spellings = [*fields, *(alias for inner in fields.values() for alias in inner.aliases)]
+        for field in fields.values():
+            for alias in (alias for alias in field.aliases if spellings.count(alias) > 1):
+                self._report(field.origins["aliases"], f'"{alias}" already names a key here. Keep one.')
         unscored = [
             k for k in rule.pair_by if k not in (rule.keys or [k]) or (k in fields and fields[k].ignore)
         ]

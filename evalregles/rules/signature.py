@@ -33,7 +33,10 @@ def resolved_document(rules: Rules, readers: Iterable[str] = ()) -> dict[str, An
         "types": {name: _table(rule, None) for name, rule in sorted(rules.types.items())},
         "steps": _suppliers(steps),
         "similarities": _suppliers(measures),
+        "matchers": _suppliers({use.name: use.installed for rule in rules.all() for use in rule.accept}),
         "readers": _suppliers(plugin_readers),
+        "judges": dict(sorted(rules.judges.items())),
+        "decisions": rules.decisions.hash[:SHORT] if rules.decisions.standing else None,
     }
     head = {"format": 1, "evalregles": __version__, "source": _own_source(), "unicode": unidata_version}
     return head | {key: part for key, part in parts.items() if part}
@@ -52,13 +55,13 @@ def _own_source() -> str:
 def written(rule: Rule, key: str) -> Any:
     """A setting as a rules file would have it."""
     value = getattr(rule, key)
-    if key == "normalise":
+    if key in ("normalise", "accept"):
         return [step.written() for step in value]
     if key == "tolerance":
         return {name: _plain_number(bound) for name, bound in sorted(value.items())}
     return (
         sorted(value, key=jsonio.canonical)
-        if key in ("keys", "nulls", "pair_by", "waive") and value
+        if key in ("keys", "nulls", "pair_by", "aliases", "waive") and value
         else _plain_number(value)
     )
 

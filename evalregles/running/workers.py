@@ -16,7 +16,7 @@ from evalregles.base.limits import YOUNG_OBJECTS
 from evalregles.base.problems import EvalreglesError
 from evalregles.comparing.ruleset import Ruleset, Shapes
 from evalregles.comparing.shape import shape_of_records
-from evalregles.inputs.joining.batches import BatchReader, take
+from evalregles.inputs.joining.batches import BatchReader, GoldBatch, PredictionBatch, take
 from evalregles.inputs.joining.index import Map
 from evalregles.inputs.joining.join import Batch
 from evalregles.rules.model import Measure, RuleFile, Rules
@@ -59,20 +59,31 @@ class NewKeys(Exception):
 class Worker:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.reader = rules, BatchReader(rules)
-        self._ruleset, self._token = Ruleset(rules), b""
+        self._ruleset = self._undecided = Ruleset(rules)
+        self._token = b""
 
     def __call__(self, work: Work) -> Any:
         gold = self.reader.gold(work.batch)
         if work.task is None or work.shapes is None:
-            return self._shapes(gold.types, self.reader.gold_as_prediction(gold).expected)
+            as_prediction = self.reader.with_corrections(self.reader.gold_as_prediction(gold), gold)
+            return self._shapes(gold.types, as_prediction.expected)
         runs = [self.reader.predictions(work.batch, run, gold) for run in range(len(work.batch.runs))]
         runs = runs or [self.reader.gold_as_prediction(gold)]
         if self._token != work.shapes.token:
-            self._ruleset, self._token = Ruleset(self.rules, work.shapes.by_type), work.shapes.token
-        scored = [ScoredRun(self._ruleset, gold, run, work.task.keeps_right) for run in runs]
+            self._ruleset = Ruleset(self.rules, work.shapes.by_type, with_rulings=True)
+            self._undecided, self._token = Ruleset(self.rules, work.shapes.by_type), work.shapes.token
+        scored = [self._scored(gold, run, work.task.keeps_right) for run in runs]
         if not work.shapes.is_complete and scored[0].has_new_keys():
             raise NewKeys
         return work.task(scored)
+
+    def _scored(self, gold: GoldBatch, predictions: PredictionBatch, keeps_right: bool) -> ScoredRun:
+        if not self.rules.decisions.standing:
+            return ScoredRun(self._ruleset, gold, predictions, keeps_right)
+        run = ScoredRun(self._ruleset, gold, self.reader.with_corrections(predictions, gold), keeps_right)
+        if run.decisions_used:
+            run.score_without_decisions(self._undecided, predictions)
+        return run
 
     def _shapes(self, types: list[str | None], records: list[dict[str, Any]]) -> Shapes:
         return {

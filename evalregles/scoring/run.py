@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, compress
 from operator import eq, not_
@@ -99,9 +100,13 @@ class RightValues(Struct, omit_defaults=True):
 
 
 class ScoredField:
-    def __init__(self, column: FieldColumn, keeps_right: bool, left_out: list[LeftOut]) -> None:
+    def __init__(
+        self, column: FieldColumn, keeps_right: bool, left_out: list[LeftOut], ids: Sequence[str] = ()
+    ) -> None:
+        """Rulings that are narrowed to one document need the batch's `ids`."""
+        self._ids = ids
         self.column, self.type, self.name, self.rule = column, column.type, column.field, column.rule
-        self.is_scalar = column.types.isdisjoint((list, dict)) and not self.rule.split  # in the gold
+        self.is_scalar = column.types.isdisjoint((list, dict)) and not self.rule.makes_lists  # in the gold
         self.errors: list[FieldError] = []
         self.lenient: list[int] = []  # the entries of the column that are right, but not as written
         self.accepted: list[tuple[int, Accepted]] = []
@@ -194,6 +199,8 @@ class ScoredField:
                 column.expected[entry],
                 column.predicted[entry],
             )
+            if rule.book and self._ids:
+                rule.book.document = self._ids[document]
             if predicted is FAILED:
                 wanted, verdict = normalise(rule, expected), Verdict()
                 verdict.fail(rule, Side(wanted, expected, rule.place))
@@ -263,6 +270,8 @@ class ScoredRun:
     ) -> None:
         self.ruleset, self.gold, self.predictions = ruleset, gold, predictions
         self.by_type = documents_by_type(gold.types)
+        self._undecided: ScoredRun | None = None
+        ruleset.book.met.clear()
         for document_type, documents in self.by_type.items():
             for document in list(empty_answers(ruleset.rule(document_type), documents, predictions)):
                 self._fail(document, Failure("empty"))
@@ -272,6 +281,15 @@ class ScoredRun:
                 if overflow.in_gold and gold.is_scored:
                     raise BadGold(gold.first + document, str(overflow))
                 self._fail(document, Failure("invalid", str(overflow)))
+        self.decisions_used = ruleset.book.met | predictions.used_corrections
+
+    @property
+    def undecided(self) -> "ScoredRun":
+        """The same run without rulings or corrections."""
+        return self._undecided or self
+
+    def score_without_decisions(self, ruleset: Ruleset, predictions: PredictionBatch) -> None:
+        self._undecided = ScoredRun(ruleset, self.gold, predictions, keeps_right=False)
 
     @cached_property
     def errors(self) -> dict[tuple[int, str], FieldError]:
@@ -298,7 +316,7 @@ class ScoredRun:
     def _score(self, keeps_right: bool) -> dict[int, TooManyItems]:
         self.left_out: dict[str | None, list[LeftOut]] = {name: [] for name in self.by_type}
         self.fields = [
-            ScoredField(column, keeps_right, self.left_out[name])
+            ScoredField(column, keeps_right, self.left_out[name], self.gold.ids)
             for name, documents in self.by_type.items()
             for column in field_columns(self.ruleset, name, documents, self.predictions, self.left_out[name])
         ]

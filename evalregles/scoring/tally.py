@@ -19,6 +19,7 @@ from evalregles.rules.model import FieldPath
 from evalregles.scoring.columns import FieldColumn
 from evalregles.scoring.confusion import ConfusionTally
 from evalregles.scoring.counts import DocumentCounts, GroupTally, count_by_document
+from evalregles.scoring.decisions import DecisionTally, tally_decisions
 from evalregles.scoring.run import ScoredField, ScoredRun, count_written_values
 
 WORST_DOCUMENTS = 10
@@ -104,6 +105,7 @@ class Tally(Mergeable):
     """As deep as the rules go."""
     renamed: set[tuple[str, str]] = set()  # noqa: RUF012
     """Each side, with the keys of its `rename` that were met."""
+    decisions: DecisionTally = field(default_factory=DecisionTally)
     perfect: int = 0
     failures: Counter[str] = counter()
     other_types: int = 0
@@ -145,6 +147,8 @@ def tally_runs(runs: list[ScoredRun], counts: list[DocumentCounts] | None = None
         for scored in run.fields:
             by_field.setdefault(FieldKey(scored.type, scored.name), []).append(scored)
     tally.fields = {key: _tally_field(scored, len(runs)) for key, scored in by_field.items()}
+    if runs[0].ruleset.rules.decisions.standing:
+        tally.decisions = tally_decisions(runs)
     tally.worst = _worst_documents(runs, counts)
     if len(runs) > 1:
         _tally_stability(tally, runs, counts)

@@ -8,13 +8,15 @@ from evalregles.base import jsonio
 from evalregles.base.paths import inline_toml
 from evalregles.base.problems import shorten
 from evalregles.base.validation import Schema, Violation
-from evalregles.hooks.api import Normaliser, Similarity
+from evalregles.hooks.api import Judge, Matcher, Normaliser, Similarity
 from evalregles.hooks.registry import Installed
 from evalregles.steps.text import texts
 from evalregles.steps.values import to_comparable
 
 REMEMBERED_TEXTS = 20_000
 REMEMBERED_LENGTH = 100
+
+WithOptions = Normaliser | Matcher | Judge
 
 
 class Step:
@@ -25,7 +27,7 @@ class Step:
     ) -> None:
         self.installed, self.options, self.function = installed, options, function
         self.name = installed.plugin.name
-        self.takes = _Accepted(installed.plugin.accepts)
+        self.takes = AcceptedTypes(installed.plugin.accepts)
 
     def read(self, value: Any) -> Any:
         """The step's result, or None when it skips the value or cannot read it."""
@@ -57,7 +59,7 @@ class Step:
         return inline_toml(self.written()) if self.options else self.name
 
 
-class _Accepted(dict[type, bool]):
+class AcceptedTypes(dict[type, bool]):
     def __init__(self, accepts: tuple[type, ...]) -> None:
         self.accepts = tuple(accepts)
 
@@ -138,7 +140,7 @@ class Builder:
         context = tuple(map(str, before)) if plugin.sees_chain else ()
         key = plugin.name, jsonio.canonical(options), context
         if key not in self._functions:
-            self._functions[key] = _build(installed, options, before)
+            self._functions[key] = build(installed, options, before)
         return Step(installed, options, self._functions[key])
 
     def chain(self, steps: Sequence[Step]) -> Chain:
@@ -153,24 +155,24 @@ class Builder:
         return self._measures[installed.plugin.name]
 
 
-def option_names(plugin: Normaliser) -> list[str]:
+def option_names(plugin: WithOptions) -> list[str]:
     return list(
         dict.fromkeys(name for schema in _option_schemas(plugin) for name in schema.get("properties", ()))
     )
 
 
-def needs_options(plugin: Normaliser) -> bool:
+def needs_options(plugin: WithOptions) -> bool:
     return any(schema.get("required") for schema in _option_schemas(plugin))
 
 
-def option_violations(plugin: Normaliser, options: Mapping[str, Any]) -> list[Violation]:
+def option_violations(plugin: WithOptions, options: Mapping[str, Any]) -> list[Violation]:
     for schema in _option_schemas(plugin):
         if violations := _schema(jsonio.canonical(schema)).violations(dict(options)):
             return violations
     return []
 
 
-def _option_schemas(plugin: Normaliser) -> Iterator[Mapping[str, Any]]:
+def _option_schemas(plugin: WithOptions) -> Iterator[Mapping[str, Any]]:
     if plugin.options is not None:
         yield plugin.options
     # A schema that leaves other keys open must not let a misspelt one through to `build`.
@@ -178,9 +180,10 @@ def _option_schemas(plugin: Normaliser) -> Iterator[Mapping[str, Any]]:
         yield _schema_of_parameters(plugin)
 
 
-def _build(
-    installed: Installed[Normaliser], options: Mapping[str, Any], before: Sequence[Step]
-) -> Callable[[Any], Any]:
+def build(
+    installed: Installed[Any], options: Mapping[str, Any], before: Sequence[Step] = ()
+) -> Callable[..., Any]:
+    """The function of a step or of a matcher. Raises BadOptions."""
     plugin = installed.plugin
 
     def earlier_steps(value: Any) -> Any:
@@ -189,7 +192,7 @@ def _build(
     try:
         violations = option_violations(plugin, options)
         if not violations:
-            function = plugin.build(*([earlier_steps] if plugin.sees_chain else []), **options)
+            function: Callable[..., Any] = plugin.build(*[earlier_steps] * _sees_chain(plugin), **options)
             if not callable(function):
                 raise TypeError("`build` must return a function")
             return function
@@ -200,16 +203,20 @@ def _build(
     raise BadOptions(violations)
 
 
-def _schema_of_parameters(plugin: Normaliser) -> dict[str, Any]:
+def _schema_of_parameters(plugin: WithOptions) -> dict[str, Any]:
     from inspect import signature
 
-    parameters = list(signature(plugin.build).parameters.values())[plugin.sees_chain :]
+    parameters = list(signature(plugin.build).parameters.values())[_sees_chain(plugin) :]
     named = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
     return {
         "properties": {p.name: {} for p in named},
         "required": [p.name for p in named if p.default is p.empty],
         "additionalProperties": any(p.kind is p.VAR_KEYWORD for p in parameters),
     }
+
+
+def _sees_chain(plugin: WithOptions) -> bool:
+    return isinstance(plugin, Normaliser) and plugin.sees_chain
 
 
 @cache

@@ -69,7 +69,7 @@ def _typed(cell: Any, facing: Any, mark: str, rule: Rule) -> Any:
     if type(facing) is dict and type(alternatives := facing.get("$any")) is list and alternatives:
         readings = [_typed(cell, alternative, mark, rule) for alternative in alternatives]
         return next((mine for mine, theirs in zip(readings, alternatives) if mine == theirs), readings[0])
-    if type(facing) is str and not rule.split:
+    if type(facing) is str and not rule.split and not (rule.as_list and container(cell)):
         return cell if cell == facing else _for_number_readers(cell, mark, rule)
     if type(facing) is bool:
         found = boolean(cell)

@@ -8,7 +8,8 @@ from typing import Any
 from msgspec import Struct
 
 from evalregles.base.paths import KeyPath, key_path
-from evalregles.inputs.reading.lines import Unreadable, label
+from evalregles.base.text import label
+from evalregles.inputs.reading.lines import Unreadable
 from evalregles.inputs.reading.store import Store
 from evalregles.rules.inputs import InputSettings, Location
 

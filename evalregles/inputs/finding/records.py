@@ -8,6 +8,7 @@ from typing import Any
 from evalregles.base import limits
 from evalregles.base.paths import KeyPath, key_path
 from evalregles.base.problems import EvalreglesError
+from evalregles.base.text import label
 from evalregles.base.validation import Schema, packaged
 from evalregles.inputs.finding.answers import is_json_text, joined_parts
 from evalregles.inputs.finding.cells import as_schema_wants, container, typed_alone
@@ -16,7 +17,7 @@ from evalregles.inputs.finding.locating import Locator
 from evalregles.inputs.finding.repair import with_inner_texts_parsed
 from evalregles.inputs.finding.values import ITEMS, Values, first_answers, is_too_deep
 from evalregles.inputs.finding.wrappers import Unwrapper
-from evalregles.inputs.reading.lines import Unreadable, decode_lines, label
+from evalregles.inputs.reading.lines import Unreadable, decode_lines
 from evalregles.inputs.reading.store import ByteRanges
 
 NOT_OPENINGS = bytes(set(range(256)) - set(b"[{\n"))

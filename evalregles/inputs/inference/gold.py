@@ -6,10 +6,10 @@ from typing import Any
 
 from evalregles.base.paths import KeyPath
 from evalregles.base.problems import EvalreglesError, some
+from evalregles.base.text import label
 from evalregles.inputs.finding.answers import decoded, is_json_text
 from evalregles.inputs.finding.layout import key_path_of, pick
 from evalregles.inputs.inference.sample import Sample
-from evalregles.inputs.reading.lines import label
 from evalregles.rules.inputs import InputSettings, Location
 
 ID = (

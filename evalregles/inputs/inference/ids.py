@@ -7,10 +7,10 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from evalregles.base.problems import EvalreglesError, some
+from evalregles.base.text import label
 from evalregles.inputs.finding.layout import key_path_of, pick
 from evalregles.inputs.inference.gold import ID
 from evalregles.inputs.inference.sample import Sample
-from evalregles.inputs.reading.lines import label
 from evalregles.rules.inputs import Location
 
 WORD = r"\d+|[^\W\d_]+"

@@ -6,12 +6,13 @@ from contextlib import ExitStack
 from typing import Any
 
 from evalregles.base.language import say
+from evalregles.base.text import label
 from evalregles.hooks.api import Record
 from evalregles.inputs.finding.answers import is_json_text
 from evalregles.inputs.finding.cells import OTHER_MARK, container
 from evalregles.inputs.finding.layout import GOLD_KEY, PREDICTION_KEY, Input, Layout, key_path_of
 from evalregles.inputs.reading.file import STANDARD_INPUT
-from evalregles.inputs.reading.lines import ENVELOPE, label
+from evalregles.inputs.reading.lines import ENVELOPE
 from evalregles.inputs.reading.opening import open_store
 from evalregles.inputs.reading.store import RecordKind, Store
 from evalregles.rules.inputs import InputSettings, Location

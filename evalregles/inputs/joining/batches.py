@@ -5,17 +5,21 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, Literal, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from evalregles.base import limits
+from evalregles.base.problems import EvalreglesError
+from evalregles.base.text import label
 from evalregles.inputs.finding.answers import is_json_text, joined_parts
-from evalregles.inputs.finding.cells import type_cells
+from evalregles.inputs.finding.cells import container, type_cells
+from evalregles.inputs.finding.corrections import corrected
 from evalregles.inputs.finding.layout import ABSENT, GOLD_KEY, PREDICTION_KEY, pick
 from evalregles.inputs.finding.records import DecodedRecords
 from evalregles.inputs.finding.values import Values, bad_alternatives, is_too_deep
 from evalregles.inputs.joining.join import Batch
-from evalregles.inputs.reading.lines import Unreadable, label
-from evalregles.rules.model import Rules
+from evalregles.inputs.reading.lines import Unreadable
+from evalregles.rules.aliases import TwoSpellings, has_aliases, without_aliases
+from evalregles.rules.model import Decision, Rules
 from evalregles.rules.schemas import compile_schema
 
 T = TypeVar("T")
@@ -61,6 +65,8 @@ class PredictionBatch(Struct):
     rows: set[int] = set()
     """The documents whose prediction is a row of a table."""
     tracked: dict[str, list[Any]] = {}
+    used_corrections: set[int] = set()
+    stale_corrections: set[int] = set()
     renamed: set[str] = set()
 
 
@@ -68,6 +74,35 @@ class BatchReader:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self._schema = cache(lambda path: compile_schema(rules.schema_files(path)))
+        self._has_aliases = any(map(has_aliases, (rules.document, *rules.types.values())))
+        self._corrections: dict[str | None, list[Decision]] = {}
+        for line in rules.decisions.standing:
+            if line.place:
+                self._corrections.setdefault(line.id, []).append(line)
+
+    def with_corrections(self, predictions: PredictionBatch, gold: GoldBatch) -> PredictionBatch:
+        """A copy that faces the corrected gold. Its cells are typed by now, as reports show them."""
+        result = structs.replace(
+            predictions,
+            expected=list(predictions.expected),
+            values=list(predictions.values),
+            failures=dict(predictions.failures),
+            used_corrections=set(),
+            stale_corrections=set(),
+        )
+        for n, name in enumerate(gold.ids) if self._corrections else ():
+            for line in (
+                line for line in self._corrections.get(name, ()) if line.type in (None, gold.types[n])
+            ):
+                values = corrected(result.expected[n], line)
+                if values is None:
+                    result.stale_corrections.add(line.number)
+                    continue
+                for why in [limits.TOO_DEEP] if is_too_deep(values) else bad_alternatives(values):
+                    raise EvalreglesError(f"{line.where}: {why}. Mend this line, or remove it.")
+                result.expected[n] = values
+                result.used_corrections.add(line.number)
+        return result
 
     def gold(self, batch: Batch) -> GoldBatch:
         size = len(batch.ids)
@@ -78,6 +113,7 @@ class BatchReader:
             types = self._read_gold(records)
             gold.lists.update(part.positions[n] for n in records.lists)
             gold.renamed |= records.rename()
+            self._replace_aliases(records, types)
             if records.problems and batch.is_scored:
                 first = min(records.problems)
                 raise BadGold(batch.first + part.positions[first], records.problems[first])
@@ -158,12 +194,26 @@ class BatchReader:
             if records.layout.confidence is None:
                 _scatter(predictions.confidence, positions, confidence)
         predictions.renamed |= records.rename()
+        self._replace_aliases(records, take(gold.types, positions))
         predictions.found["repaired"] += len(records.repaired - records.problems.keys())
         for n, why in records.problems.items():
             is_unreadable = isinstance(records.records[n], Unreadable)
             predictions.failures[positions[n]] = Failure("unreadable" if is_unreadable else "invalid", why)
         predictions.failures |= {positions[n]: Failure("null") for n in nulls}
         _scatter(predictions.values, positions, records.values)
+
+    def _replace_aliases(self, records: DecodedRecords, types: list[str | None]) -> None:
+        for n, document_type in enumerate(types) if self._has_aliases else ():
+            values, rule = records.values[n], self.rules.of_type(document_type)
+            if records.layout.cell_mark:  # a cell may hold a list or an object, with aliases inside
+                nested = (
+                    key for key, cell in values.items() if type(cell) is str and has_aliases(rule.field(key))
+                )
+                values = values | {key: container(values[key]) or values[key] for key in nested}
+            try:
+                records.values[n] = without_aliases(rule, values)
+            except TwoSpellings as clash:
+                records.refuse(n, str(clash))
 
     def _with_typed_cells(
         self, predictions: PredictionBatch, gold: GoldBatch, marks: list[str | None]

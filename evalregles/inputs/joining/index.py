@@ -13,9 +13,10 @@ from evalregles.base import jsonio, limits
 from evalregles.base.hashing import combined
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, some
+from evalregles.base.text import label
 from evalregles.inputs.finding.layout import ABSENT, Input, Layout, pick
 from evalregles.inputs.finding.locating import Locator
-from evalregles.inputs.reading.lines import Unreadable, decode_lines, label
+from evalregles.inputs.reading.lines import Unreadable, decode_lines
 from evalregles.inputs.reading.store import ByteRanges
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]

@@ -8,9 +8,9 @@ from typing import Any
 
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError, did_you_mean, some
+from evalregles.base.text import label
 from evalregles.inputs.finding.layout import Input
 from evalregles.inputs.joining.index import Index, Map
-from evalregles.inputs.reading.lines import label
 from evalregles.rules.model import Rules
 
 LISTED_PROBLEMS = 20

@@ -1,6 +1,5 @@
 """Records as the lines of a store, and back."""
 
-import unicodedata
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypedDict
@@ -10,6 +9,7 @@ from msgspec import Struct
 
 from evalregles.base import jsonio, limits
 from evalregles.base.paths import KeyPath
+from evalregles.base.text import label
 from evalregles.hooks.api import Record
 
 ENVELOPE = "record"  # under this key when the file, not the record, gives the id
@@ -36,17 +36,6 @@ def line_of(record: Record, id_key: str | None) -> bytes:
             problem = limits.TOO_MANY_DIGITS if "digits" in str(error) else str(error)
     inner_id = label(data.get(id_key or "id")) if type(data) is dict else None
     return PROBLEM + jsonio.dumps([problem, record.id or inner_id])
-
-
-def label(raw: Any) -> str | None:
-    """An id or a type, as text."""
-    if type(raw) is str:
-        text = unicodedata.normalize("NFC", raw).strip().strip("\ufeff\u200b")
-        # pandas writes the id 1 as 1.0 once a cell of its column is empty.
-        return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text or None
-    if type(raw) is float and raw.is_integer():
-        raw = int(raw)
-    return str(raw) if type(raw) in (int, float) else None
 
 
 def decode_lines(lines: list[bytes], paths: list[KeyPath | None]) -> list[Any]:

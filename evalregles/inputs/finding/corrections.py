@@ -1,0 +1,52 @@
+"""Mending a gold document's values, without touching its file."""
+
+import re
+from typing import Any
+
+from evalregles.base import jsonio
+from evalregles.inputs.finding.layout import ABSENT
+from evalregles.inputs.finding.values import Values
+from evalregles.rules.model import ANY, Decision, has_alternatives
+
+
+def corrected(values: Values, correction: Decision) -> Values | None:
+    """A copy, or None when the gold no longer has the expected value there."""
+    result = _mended(values, f".{correction.place}", correction)
+    return None if result is ABSENT else result
+
+
+def _mended(value: Any, place: str, correction: Decision) -> Any:
+    if not place and _is_written_alike(value, correction.expected):
+        return correction.corrected
+    if type(value) is dict and has_alternatives(value):
+        choices = value[ANY]
+        mended = [_mended(choice, place, correction) for choice in choices]
+        return (
+            ABSENT
+            if all(new is ABSENT for new in mended)
+            else {ANY: [old if new is ABSENT else new for old, new in zip(choices, mended)]}
+        )
+    if (
+        type(value) is list
+        and (index := re.match(r"\[(\d{1,9})\]", place))
+        and (n := int(index[1])) < len(value)
+    ):
+        inner = _mended(value[n], place[index.end() :], correction)
+        return ABSENT if inner is ABSENT else [*value[:n], inner, *value[n + 1 :]]
+    if type(value) is dict and place.startswith("."):
+        # Names may hold dots, so the longest that the object has is tried first. A key that it omits is null.
+        ends = [match.start() for match in re.finditer(r"(?<=.)[.\[]|\Z", place)]
+        names = [place[1:end] for end in reversed(ends) if place[1:end] in value]
+        for name in names or [place[1:]] * (len(ends) == 1):
+            if (inner := _mended(value.get(name), place[1 + len(name) :], correction)) is not ABSENT:
+                return value | {name: inner}
+    return ABSENT
+
+
+def _is_written_alike(first: Any, second: Any) -> bool:
+    """`==`, except that true is not 1."""
+    return (
+        bool(first == second)
+        and jsonio.canonical(first).count("true") == jsonio.canonical(second).count("true")
+        and isinstance(first, bool) == isinstance(second, bool)
+    )
