@@ -19,9 +19,11 @@ from evalregles.comparing.normalised import (
     holds_alternatives,
     sort_key,
 )
-from evalregles.comparing.weights import LIKENESS, RIGHT, Gain, PairGain, check_size
+from evalregles.comparing.weights import LIKENESS, RIGHT, Gain, PairGain, check_size, highest_gain
 
 SMALL_TABLE = 100  # pairs; beyond, numpy pays
+LONG_LIST = 500  # items; beyond, ordered lists are aligned without their whole table
+ORDERED_ITEMS_TO_PAIR = 10_000  # when the band takes in the whole table
 _TAKEN = object()
 
 
@@ -39,6 +41,18 @@ class Pairing(Struct, gc=False):
     @property
     def is_right(self) -> bool:
         return self.others_are_right and not self.missing and not self.spurious
+
+    def add(self, row: int, column: int, gain: Gain) -> None:
+        self.others.append((row, column))
+        self.gain += gain[0]
+        self.others_are_right &= gain[1]
+
+    def without_the_paired(self) -> "Pairing":
+        if self.others:
+            paired_rows, paired_columns = map(set, zip(*self.others))
+            self.missing = [row for row in self.missing if row not in paired_rows]
+            self.spurious = [column for column in self.spurious if column not in paired_columns]
+        return self
 
 
 class GainTable(Protocol):
@@ -109,6 +123,9 @@ def pair_items(
         return pairing
     if len(rows) == len(columns) == 1 and not rule.pair_by:
         return _last_two(rule, expected, predicted, gain_of, pairing, by_likeness)
+    is_long = is_ordered and max(len(rows), len(columns)) > LONG_LIST
+    if is_long and (aligned := _long_lists(rule, expected, predicted, gain_of, pairing, by_likeness)):
+        return aligned
     check_size(rule, len(rows), len(columns), limits.ITEMS_TO_PAIR)
     if not is_ordered:
         rows = sorted(rows, key=lambda row: sort_key(expected[row]))
@@ -128,15 +145,51 @@ def pair_items(
     for row, column in chosen:
         # The cells of a row face each other by their column, whatever they hold.
         if table.is_related(row, column) or (rule.is_item and not rule.pair_by):
-            gain, right = table.gain(row, column)
-            pairing.others.append((rows[row], columns[column]))
-            pairing.gain += gain
-            pairing.others_are_right &= right
-    if pairing.others:
-        paired_rows, paired_columns = map(set, zip(*pairing.others))
-        pairing.missing = [row for row in pairing.missing if row not in paired_rows]
-        pairing.spurious = [column for column in pairing.spurious if column not in paired_columns]
-    return pairing
+            pairing.add(rows[row], columns[column], table.gain(row, column))
+    return pairing.without_the_paired()
+
+
+def _long_lists(
+    rule: CompiledRule,
+    expected: OrderedList,
+    predicted: OrderedList,
+    gain_of: PairGain,
+    pairing: Pairing,
+    by_likeness: bool,
+) -> Pairing | None:
+    """None when only the whole table will do: it weighs the items that repeat only once."""
+    from evalregles.comparing.band import align_in_band
+
+    rows, columns = pairing.missing, pairing.spurious
+    wanted, given = [expected[row] for row in rows], [predicted[column] for column in columns]
+    wanted_texts = [texts_of(expected, row) if by_likeness else {} for row in rows]
+    given_texts = [texts_of(predicted, column) if by_likeness else {} for column in columns]
+
+    def worths(some_rows: slice, some_columns: slice) -> Any:
+        import numpy as np
+
+        table = _gain_table(rule, wanted[some_rows], given[some_columns], gain_of)
+        if by_likeness:
+            table.add_likeness(wanted_texts[some_rows], given_texts[some_columns])
+        return np.asarray(table.worths(), float)
+
+    ceilings = [
+        highest_gain(item) + RIGHT + LIKENESS * 100 * len(texts) for item, texts in zip(wanted, wanted_texts)
+    ]
+    limit = ORDERED_ITEMS_TO_PAIR if all(map(_is_flat, wanted)) else limits.NESTED_ITEMS_TO_PAIR
+    alignment = align_in_band(worths, ceilings, len(given), limit**2)
+    if alignment is None:
+        if max(len(rows), len(columns)) > limits.ITEMS_TO_PAIR:
+            check_size(rule, len(rows), len(columns), limit, " for ordered lists that differ this much")
+        return None
+    for row, column in alignment.pairs + (alignment.unrelated if rule.is_item and not rule.pair_by else []):
+        pairing.add(rows[row], columns[column], gain_of(rule.item, wanted[row], given[column]))
+    return pairing.without_the_paired()
+
+
+def _is_flat(item: Any) -> bool:
+    """Whether it holds no list and no alternatives, which are weighed pair by pair."""
+    return all(map(_is_flat, item.values())) if type(item) in OBJECTS else type(item) not in CONTAINERS
 
 
 def _last_two(

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.normalised import CONTAINERS, OBJECTS, AnyOf, is_value
+from evalregles.rules.model import ANY
 
 CREDIT = 2.0**-14
 RIGHT = 2.0**-26
@@ -15,11 +17,20 @@ PairGain = Callable[[CompiledRule, Any, Any], Gain]
 
 
 class TooManyItems(Exception):
-    def __init__(self, rule: CompiledRule, count: int, limit: int, in_gold: bool) -> None:
+    def __init__(self, rule: CompiledRule, count: int, limit: int, in_gold: bool, scope: str = "") -> None:
         self.in_gold = in_gold
-        super().__init__(f"{rule.name} has {count:,} items left to pair, and the limit is {limit:,}")
+        super().__init__(f"{rule.name} has {count:,} items left to pair, and the limit is {limit:,}{scope}")
 
 
-def check_size(rule: CompiledRule, expected: int, predicted: int, limit: int) -> None:
+def check_size(rule: CompiledRule, expected: int, predicted: int, limit: int, scope: str = "") -> None:
     if max(expected, predicted) > limit:
-        raise TooManyItems(rule, expected if expected > limit else predicted, limit, expected > limit)
+        raise TooManyItems(rule, expected if expected > limit else predicted, limit, expected > limit, scope)
+
+
+def highest_gain(expected: Any) -> float:
+    """No prediction gains more against this value."""
+    if type(expected) not in CONTAINERS:
+        return 1 if is_value(expected) else CREDIT
+    if type(expected) is AnyOf:
+        return max(map(highest_gain, expected[ANY]), default=0)
+    return sum(map(highest_gain, expected.values() if type(expected) in OBJECTS else expected))
