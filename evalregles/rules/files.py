@@ -12,10 +12,12 @@ from evalregles.base.hashing import hash_of_bytes
 from evalregles.base.problems import EvalreglesError, did_you_mean
 from evalregles.base.text import decode_text, read_bytes
 from evalregles.rules.model import RuleFile
-from evalregles.rules.schemas import read_schema
+from evalregles.rules.schema_forms import is_table_by_type, without_models
+from evalregles.rules.schemas import read_schema, with_references
 
 RulesSource = str | os.PathLike[str] | Mapping[str, Any] | None
 UNNAMED = "rules"
+SIDES = ("gold", "predictions")
 
 
 def locate(name: str | os.PathLike[str]) -> Path:
@@ -33,12 +35,36 @@ def locate(name: str | os.PathLike[str]) -> Path:
 
 def read_rule_files(source: RulesSource) -> list[RuleFile]:
     if source is None or isinstance(source, Mapping):
-        try:
-            table = jsonio.loads(jsonio.dumps(source or {}))
-            return _with_ancestors(UNNAMED, Path(), table, jsonio.canonical(table).encode(), ())
-        except TypeError as error:
-            raise EvalreglesError(f"The rules must hold only what TOML can: {error}.") from error
+        return _from_python(dict(source or {}))
     return _read(locate(source), ())
+
+
+def _from_python(source: dict[str, Any]) -> list[RuleFile]:
+    sides = [side for side in SIDES if isinstance(source.get(side), Mapping) and "schema" in source[side]]
+    for side in sides:
+        schema = without_models(source[side]["schema"], f"{UNNAMED}: {side}.schema")
+        source[side] = {**source[side], "schema": schema}
+    try:
+        table = jsonio.loads(jsonio.dumps(source))
+    except TypeError as error:
+        raise EvalreglesError(f"The rules must hold only what TOML can: {error}.") from error
+    content, schemas = jsonio.canonical(table).encode(), {}
+
+    def named(schema: Any, place: str) -> Any:
+        """A schema given whole gets a name, which stands where a path would."""
+        if not isinstance(schema, dict):
+            return schema
+        name = f"schema {hash_of_bytes(jsonio.canonical(schema).encode())}"
+        schemas[name] = with_references(schema, Path(name), place)
+        return name
+
+    for side in sides:
+        setting, place = table[side]["schema"], f"{UNNAMED}: {side}.schema"
+        if is_table_by_type(setting):
+            table[side]["schema"] = {key: named(inner, f"{place}.{key}") for key, inner in setting.items()}
+        else:
+            table[side]["schema"] = named(setting, place)
+    return _with_ancestors(UNNAMED, Path(), table, content, (), schemas)
 
 
 def _read(path: Path, descendants: tuple[Path, ...]) -> list[RuleFile]:
@@ -56,7 +82,7 @@ def _read(path: Path, descendants: tuple[Path, ...]) -> list[RuleFile]:
         if "\\" in str(error) or "hex value" in str(error):
             advice = " Put a regex or a Windows path in single quotes: '\\d+'."
         raise EvalreglesError(f"{path}: not valid TOML: {error}.{advice}") from error
-    return _with_ancestors(str(path), path.parent, table, content, (*descendants, path.resolve()))
+    return _with_ancestors(str(path), path.parent, table, content, (*descendants, path.resolve()), {})
 
 
 def _finite(text: str) -> float:
@@ -66,29 +92,35 @@ def _finite(text: str) -> float:
 
 
 def _with_ancestors(
-    name: str, folder: Path, table: dict[str, Any], content: bytes, descendants: tuple[Path, ...]
+    name: str,
+    folder: Path,
+    table: dict[str, Any],
+    content: bytes,
+    descendants: tuple[Path, ...],
+    given_schemas: dict[str, dict[str, Any]],
 ) -> list[RuleFile]:
     ancestors = []
     if isinstance(parent := table.get("extends"), str) and parent:
         if not (folder / parent).is_file():
             raise EvalreglesError(f'{name}: extends: no file "{parent}". The path is relative to this file.')
         ancestors = _read(folder / parent, descendants)
-    schemas: dict[str, dict[str, Any]] = {}
+    schemas = dict(given_schemas)
 
     def data_path(path: Any) -> Any:
         if not isinstance(path, str) or path in ("", "-"):
             return path
-        literal = folder / Path(path).expanduser()
+        expanded = os.path.expanduser(path)  # noqa: PTH111 - Path's raises on `~$book.xlsx`
+        literal = folder / expanded
         is_pattern = not literal.exists() and any(mark in path for mark in "*?[")
-        return str(Path(glob.escape(str(folder))) / Path(path).expanduser() if is_pattern else literal)
+        return str(Path(glob.escape(str(folder))) / expanded if is_pattern else literal)
 
     def schema_path(path: Any) -> Any:
-        if not isinstance(path, str):
+        if not isinstance(path, str) or path in given_schemas:
             return path
         schemas[str(folder / path)] = read_schema(folder / path)
         return str(folder / path)
 
-    for side in (table.get("gold"), table.get("predictions")):
+    for side in map(table.get, SIDES):
         for key, resolve in (("path", data_path), ("schema", schema_path)):
             if isinstance(side, dict) and key in side:
                 side[key] = _each(side[key], resolve)

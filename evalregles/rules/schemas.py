@@ -1,59 +1,106 @@
-"""Users' JSON Schemas, read from local files only."""
+"""Users' JSON Schemas, and the local files that they refer to."""
 
-from collections.abc import Iterator
+import os
+import posixpath
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from evalregles.base import jsonio
-from evalregles.base.problems import EvalreglesError
+from evalregles.base.paths import key_path
+from evalregles.base.problems import EvalreglesError, shorten
 from evalregles.base.text import read_text
-from evalregles.base.validation import Schema
+from evalregles.base.validation import THE_VALUE, Schema, validator_of
+from evalregles.rules.schema_forms import unwrapped
 
 
 def read_schema(path: Path) -> dict[str, Any]:
-    """The schema and all it refers to, by URI. The schema itself comes first."""
-    files: dict[str, Any] = {}
-    _read(path, path.resolve().as_uri(), files)
+    return with_references(_read_json(path), path, str(path))
+
+
+def with_references(schema: Any, path: Path, place: str) -> dict[str, Any]:
+    """The schema and all it refers to, by URI. The schema itself comes first. `path` is where it stands."""
+    schema = unwrapped(schema, place)
+    if not isinstance(schema, dict | bool):
+        raise EvalreglesError(f"{place}: a JSON Schema must be an object.")
+    uri, files = Path(os.path.realpath(path)).as_uri(), _LocalFiles(place)
+    files.add(uri, path, schema)
     try:
-        compile_schema(files)
+        validator_of(schema, uri, files.read)
     except ValueError as error:
-        cause = str(error).splitlines()[0]
-        raise EvalreglesError(f"{path}: not a valid JSON Schema: {cause}.") from error
-    return files
+        raise files.refusal or EvalreglesError(f"{place}: not a valid JSON Schema: {_why(error)}.") from error
+    # The signature follows this order, so it must not depend on where the folder is.
+    others = sorted(files.paths.keys() - {uri}, key=lambda other: _relative_name(files.paths[other], path))
+    return {name: files.contents[name] for name in (uri, *others)}
 
 
 def compile_schema(files: dict[str, Any]) -> Schema:
     uri, root = next(iter(files.items()))
-    if not isinstance(root, dict):
-        return Schema(root)
-    return Schema(root | {"$id": urljoin(uri, str(root.get("$id", "")))} if len(files) > 1 else root, files)
+    return Schema(root, files, uri)
 
 
-def _read(path: Path, uri: str, files: dict[str, Any]) -> None:
+class _LocalFiles:
+    """Gives the validator each file that it asks for. The files beside one with an `$id` share its URL."""
+
+    def __init__(self, place: str) -> None:
+        self.contents: dict[str, Any] = {}
+        self.paths: dict[str, Path] = {}
+        self.refusal: EvalreglesError | None = None  # the validator keeps only the text of an exception
+        self._place = place
+        self._folders: dict[str, Path] = {}
+
+    def add(self, uri: str, path: Path, schema: Any) -> None:
+        self.contents[uri], self.paths[uri] = schema, path
+        own_id = schema.get("$id", schema.get("id")) if isinstance(schema, dict) else None
+        if isinstance(own_id, str):
+            self._folders.setdefault(urljoin(uri, own_id), path.parent)
+        self._folders.setdefault(uri, path.parent)
+
+    def read(self, uri: str) -> Any:
+        if uri not in self.contents:
+            try:
+                path = self._locate(uri)
+                self.add(uri, path, _read_json(path))
+            except EvalreglesError as error:
+                self.refusal = error
+                raise
+        return self.contents[uri]
+
+    def _locate(self, uri: str) -> Path:
+        wanted = urlsplit(uri)
+        routes = [
+            (posixpath.relpath(wanted.path, posixpath.dirname(base.path) or "/"), folder)
+            for base, folder in zip(map(urlsplit, self._folders), self._folders.values())
+            if (base.scheme, base.netloc) == (wanted.scheme, wanted.netloc) and wanted.path.startswith("/")
+        ]
+        routes.sort(key=lambda route: route[0].count("/"))
+        candidates = [folder / unquote(route) for route, folder in routes]
+        if existing := next(filter(os.path.isfile, candidates), None):
+            return existing
+        if candidates and wanted.scheme == "file":
+            return candidates[0]
+        raise EvalreglesError(
+            f'{self._place}: "{uri}" is a URL, and nothing is ever fetched. '
+            "Save that schema beside this one, and refer to it by a relative path."
+        )
+
+
+def _read_json(path: Path) -> Any:
+    text = read_text(path)
     try:
-        schema = files[uri] = jsonio.loads(read_text(path))
+        return jsonio.loads(text)
     except (ValueError, RecursionError) as error:
         raise EvalreglesError(f"{path}: not valid JSON: {error}.") from error
-    if not isinstance(schema, dict | bool):
-        raise EvalreglesError(f"{path}: a JSON Schema must be an object.")
-    base = urljoin(uri, str(schema.get("$id", ""))) if isinstance(schema, dict) else uri
-    inside = {urldefrag(urljoin(base, name)).url for name in _texts_under("$id", schema)}
-    for reference in _texts_under("$ref", schema):
-        written = urldefrag(reference).url
-        target = urljoin(base, written)
-        if not written or target in files or target in inside:
-            continue
-        if urlsplit(written).scheme or urlsplit(written).netloc:
-            raise EvalreglesError(
-                f'{path}: the $ref "{reference}" is a URL, and nothing is ever fetched. '
-                "Save that schema beside this one, and refer to it by a relative path."
-            )
-        _read(path.parent / unquote(written), target, files)
 
 
-def _texts_under(wanted: str, value: object) -> Iterator[str]:
-    if isinstance(value, dict) and isinstance(value.get(wanted), str):
-        yield value[wanted]
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _texts_under(wanted, item)
+def _relative_name(path: Path, root: Path) -> str:
+    return Path(os.path.relpath(path, root.parent)).as_posix()
+
+
+def _why(error: ValueError) -> str:
+    cause = str(error).partition("\n")[0]
+    if cause.startswith("Unknown meta-schema"):
+        return "its `$schema` is none of the drafts 4, 6, 7, 2019-09 and 2020-12. Name one, or remove it"
+    cause = cause.replace(THE_VALUE, shorten(jsonio.show(getattr(error, "instance", None)), 80))
+    where = key_path(tuple(getattr(error, "instance_path", ())))
+    return f"at `{where}`, {cause}" if where else cause
