@@ -24,9 +24,9 @@ class Spool:
         self._ends.append(self._ends[-1] + len(block))
         if self._ends[-1] > IN_MEMORY:
             if self._file is None:
-                from tempfile import TemporaryFile
+                from evalregles.base.scratch import ScratchFile
 
-                self._file = TemporaryFile()  # noqa: SIM115
+                self._file = ScratchFile(IN_MEMORY)
                 finalize(self, self._file.close)
             self._file.writelines(self._blocks)
             self._file.flush()

@@ -54,7 +54,7 @@ class Wording:
         if keyword in PLAIN_KEYWORDS:
             setting = [error.kind.value] if keyword == "required" else error.kind.value
             for worded in Draft202012Validator({keyword: setting}).iter_errors(error.instance):
-                return worded.message.replace(repr(error.instance), shown, 1)
+                return str(worded.message).replace(repr(error.instance), shown, 1)
         message = error.message.replace(self._mask, shown)
         if keyword == "pattern" and re.search(r"\\[wd]", error.kind.value) and not shown.isascii():
             return message + ASCII_CLASSES

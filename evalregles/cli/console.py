@@ -1,24 +1,26 @@
 """Standard output and error, and exit codes."""
 
+import errno
 import gc
 import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
 from evalregles.base.limits import YOUNG_OBJECTS
-from evalregles.base.problems import EvalreglesError
+from evalregles.base.problems import EvalreglesError, shorten
 
 QUIET_SECONDS = 0.7
 FAILED, COULD_NOT_RUN, INTERRUPTED = 1, 2, 130
+TRACEBACK_SWITCH = "EVALREGLES_TRACEBACK"
 
 
 def is_terminal() -> bool:
-    return sys.stdout.isatty()
+    return sys.stdout is not None and sys.stdout.isatty()
 
 
 def wants_colour() -> bool:
@@ -27,32 +29,79 @@ def wants_colour() -> bool:
 
 def print_out(chunks: Iterable[bytes]) -> None:
     """Always UTF-8, whatever the locale. A reader that has left, as `head` does, is no error."""
+    if sys.stdout is None:
+        raise EvalreglesError("Standard output is closed. To discard it, redirect it to the null device.")
     try:
         sys.stdout.buffer.writelines(chunks)
         sys.stdout.buffer.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
+    except OSError as error:
+        raise EvalreglesError(f"Standard output cannot be written: {error.strerror}.") from error
 
 
 def note(text: str) -> None:
     from evalregles.render.outline import visible
 
-    with suppress(BrokenPipeError):
+    try:
         click.echo("\n".join(map(visible, text.split("\n"))), err=True)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def _discard(stream: TextIO) -> None:
+    """Or Python would fail to flush it at exit, and change the exit code."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager
 def exit_codes() -> Iterator[None]:
+    """Python and click would exit with 1 on an exception, and 1 means that a gate failed."""
     try:
         yield
-    except EvalreglesError as error:
-        note(f"Error: {error}")
-        sys.exit(COULD_NOT_RUN)
-    except (OSError, MemoryError) as error:
-        note(f"Error: {error or 'out of memory'}.")
+    except (SystemExit, click.exceptions.Exit):
+        raise
+    except click.UsageError as error:
+        try:
+            error.show()
+        except OSError:
+            _discard(sys.stderr)
         sys.exit(COULD_NOT_RUN)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    except BaseException as error:  # a library in Rust panics with a BaseException
+        try:
+            if sys.stdout is not None:
+                sys.stdout.flush()
+        except OSError:
+            _discard(sys.stdout)
+        if os.environ.get(TRACEBACK_SWITCH):
+            from traceback import format_exc
+
+            note(format_exc())
+        note(f"Error: {_why(error)}")
+        sys.exit(COULD_NOT_RUN)
+
+
+def _why(error: BaseException) -> str:
+    if _is_out_of_memory(error):
+        return "Out of memory. Run with more, or with --jobs 1. JSON Lines need the least."
+    if isinstance(error, EvalreglesError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return (
+        f"Unexpected {type(error).__name__}: {shorten(str(error), 300).rstrip('.') or 'no message'}. "
+        f"This is a bug in evalregles or a plugin. Set {TRACEBACK_SWITCH}=1 to see where."
+    )
+
+
+def _is_out_of_memory(error: BaseException | None) -> bool:
+    """A reader or a step may have been blamed for it."""
+    if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
+        return True
+    return error is not None and _is_out_of_memory(error.__cause__)
 
 
 @contextmanager
@@ -73,9 +122,10 @@ class ProgressBar(ExitStack):
         super().__init__()
         self._start = time.monotonic()
         self._bar: Any = None
+        self._is_shown = sys.stderr is not None and sys.stderr.isatty()
 
     def __call__(self, done: int, total: int) -> None:
-        if self._bar is None and time.monotonic() - self._start > QUIET_SECONDS and sys.stderr.isatty():
+        if self._bar is None and time.monotonic() - self._start > QUIET_SECONDS and self._is_shown:
             self.callback(click.echo, "\x1b[1A\x1b[2K", nl=False, err=True)
             self._bar = self.enter_context(click.progressbar(length=total, file=sys.stderr, show_pos=True))
         if self._bar is not None:

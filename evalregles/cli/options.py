@@ -90,6 +90,11 @@ def measure_options(command: Any) -> Any:
 
 
 class Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        """On Windows, click would expand even a quoted glob, and so make a system of each run."""
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in ("--help", "-h", "--version"):
             position = self._first_argument(args)
@@ -97,7 +102,8 @@ class Commands(click.Group):
                 args = [args[position], *args[:position], *args[position + 1 :]]
             else:
                 args = [DEFAULT_COMMAND, *args]
-        return super().parse_args(ctx, args)
+        with exit_codes():
+            return super().parse_args(ctx, args)
 
     def _first_argument(self, args: list[str]) -> int | None:
         options = (option for command in self.commands.values() for option in command.params)

@@ -1,6 +1,7 @@
 """Which format a file's name asks for, and where a report may not be written."""
 
 import os
+import stat
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -42,10 +43,14 @@ def refuse_inputs(paths: Iterable[Path], inputs: list[Path]) -> None:
 def _format(path: Path, what: str, formats: dict[str, str]) -> str:
     if path.suffix.lower() not in formats:
         raise EvalreglesError(f"{path}: a {what}'s name must end in one of {', '.join(formats)}.")
-    if path.is_dir() or not Path(os.path.realpath(path)).parent.is_dir():
-        raise EvalreglesError(
-            f"{path}: {'this is a folder' if path.is_dir() else 'its folder does not exist'}."
-        )
+    try:
+        if stat.S_ISDIR(path.stat().st_mode):
+            raise EvalreglesError(f"{path}: this is a folder.")
+    except (FileNotFoundError, NotADirectoryError):
+        if not Path(os.path.realpath(path)).parent.is_dir():
+            raise EvalreglesError(f"{path}: its folder does not exist.") from None
+    except OSError as error:  # a loop of links, or a name that is too long
+        raise EvalreglesError(f"{path}: cannot be written: {error.strerror}.") from error
     return formats[path.suffix.lower()]
 
 

@@ -1,6 +1,5 @@
 """JUnit XML: a case for each field. A case fails only where the command's exit code would."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -45,10 +44,8 @@ def render(report: ReportData, t: Language) -> bytes:
     properties = ElementTree.SubElement(suite, "properties")
     for name, text in _properties(report, t):
         ElementTree.SubElement(properties, "property", name=visible(name), value=visible(text))
-    for case in cases:
-        element = ElementTree.SubElement(
-            suite, "testcase", classname=visible(case.group or "evalregles"), name=visible(case.name)
-        )
+    for case, (group, name) in zip(cases, _distinct_names(cases)):
+        element = ElementTree.SubElement(suite, "testcase", classname=group, name=name)
         text = "\n".join(map(visible, case.lines))
         if case.failure is not None:
             ElementTree.SubElement(element, "failure", message=visible(case.failure)).text = text
@@ -56,6 +53,18 @@ def render(report: ReportData, t: Language) -> bytes:
             ElementTree.SubElement(element, "system-out").text = text
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"
+
+
+def _distinct_names(cases: list[Case]) -> Iterator[tuple[str, str]]:
+    """Some viewers keep one case of each name."""
+    taken = set()
+    for case in cases:
+        group, name, number = visible(case.group or "evalregles"), visible(case.name), 1
+        while (group, name) in taken:
+            number += 1
+            name = f"{visible(case.name)} ({number})"
+        taken.add((group, name))
+        yield group, name
 
 
 def _properties(report: ReportData, t: Language) -> Iterator[tuple[str, str]]:
@@ -103,11 +112,8 @@ def _score(report: ScoreData, t: Language) -> Iterator[Case]:
         )
     for name, part in zip(slice_names(report.slices), report.slices):
         yield Case(t("Slices"), name, [_figures(part, t)], None)
-    seen: Counter[tuple[str | None, str]] = Counter()
     for gate in [*gates.values(), *(gate for gate in report.gates if gate.field is None or gate.path)]:
         name, message = gate.path or gate.field or t("All fields"), t.translate(gate.message)
-        seen[gate.type, name] += 1  # some viewers keep one case of each name
-        name += f" ({seen[gate.type, name]})" if seen[gate.type, name] > 1 else ""
         yield Case(gate.type, name, [message], None if gate.passed else message)
 
 

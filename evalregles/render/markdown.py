@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from html import escape
+from itertools import groupby
 
 from evalregles.render.outline import Block, Cell, Code, Outline, Row, Table, Text, visible
 
 ACTIVE = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#>+=-]|(?<=^\d)[.)]")
 # Outside code, a forge would turn these into a link, a mention or an emoji.
-LINKED = re.compile(r"\S*(?:@|://|www\.|#\d|:\w+:)\S*")
+LINKED = re.compile(r"@|://|www\.|#\d|:\w+:")
 
 
 def render(outline: Outline) -> Iterator[str]:
@@ -29,7 +30,7 @@ def _block(block: Block) -> Iterator[str]:
     if isinstance(block, Text):
         yield "\n" + (f"**{_prose(block.text)}**" if block.tone in ("bad", "title") else _prose(block.text))
     elif isinstance(block, Code):
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
+        fence = _fence(block.text, 3)
         yield "\n".join([f"\n{fence}toml", *map(visible, block.text.split("\n")), fence])
     elif isinstance(block, Table):
         kept = [n for n, align in enumerate(block.align) if align != "b"]
@@ -41,28 +42,47 @@ def _block(block: Block) -> Iterator[str]:
 
 def _row(row: Row, kept: list[int]) -> str:
     cells = (cell if isinstance(cell, Cell) else Cell(cell) for cell in map(row.cells.__getitem__, kept))
-    texts = (f"**{_text(c.text)}**" if c.tone == "bad" and c.text.strip() else _text(c.text) for c in cells)
-    return "| " + " | ".join(texts) + " |"
+    return "| " + " | ".join(map(_cell, cells)) + " |"
 
 
-def _text(text: str) -> str:
-    inert = _inert(text.strip())
+def _cell(cell: Cell) -> str:
+    text = _text(cell.text, pipe=r"\|")  # in a table, a pipe ends the cell even inside code
+    return f"**{text}**" if cell.tone == "bad" and text else text
+
+
+def _text(text: str, pipe: str = "|") -> str:
+    runs = groupby(visible(text.strip()).split(" "), lambda word: bool(LINKED.search(word)))
     return " ".join(
-        f"<code>{word}</code>" if LINKED.fullmatch(word[:300]) else word for word in inert.split(" ")
+        _code(" ".join(words)).replace("|", pipe) if is_linked else _inert(" ".join(words))
+        for is_linked, words in runs
     )
 
 
+def _code(text: str) -> str:
+    """Between `<code>` tags a forge would still link a URL, and show the backslashes that escape it."""
+    fence, padding = _fence(text, 1), " " if "`" in text else ""
+    return fence + padding + text + padding + fence
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
 def _inert(text: str) -> str:
-    escaped = ACTIVE.sub(r"\\\g<0>", escape(visible(text), quote=False))
+    escaped = ACTIVE.sub(r"\\\g<0>", escape(text, quote=False))
     return escaped[1:] if re.match(r"\\[+-]\d", escaped) else escaped
 
 
 def _prose(text: str) -> str:
     """A sentence of ours, whose backticks mark code."""
-    pieces = re.split("`([^`]+)`", text)
-    return "".join(
-        f"<code>{_inert(piece)}</code>"
-        if n % 2
-        else " " * piece.startswith(" ") + _text(piece) + " " * (piece.endswith(" ") and piece != " ")
-        for n, piece in enumerate(pieces)
-    )
+    line = ""
+    for n, piece in enumerate(re.split("`([^`]+)`", text)):
+        if n % 2:
+            written = _code(visible(piece))
+        else:
+            written = (
+                " " * piece.startswith(" ") + _text(piece) + " " * (piece.endswith(" ") and piece != " ")
+            )
+        touches = line.endswith("`") and written.startswith("`")  # two fences would read as one
+        line += " " + written if touches else written
+    return line

@@ -1,6 +1,5 @@
 """Where batches run: here, in a pool of processes, or on a Dask cluster. Results come back in order."""
 
-import gc
 import os
 import sys
 import threading
@@ -12,7 +11,6 @@ from typing import Any, Protocol
 
 from msgspec import Struct, field
 
-from evalregles.base.limits import YOUNG_OBJECTS
 from evalregles.base.problems import EvalreglesError
 from evalregles.comparing.ruleset import Ruleset, Shapes
 from evalregles.comparing.shape import shape_of_records
@@ -26,6 +24,7 @@ from evalregles.scoring.columns import documents_by_type
 from evalregles.scoring.run import ScoredRun
 
 BYTES_PER_WORKER = 4 * 2**20  # below this, a process costs more than it saves
+BYTES_PER_FRESH_WORKER = 16 * 2**20  # one that is not forked imports everything again
 MOST_WORKERS = 16
 
 
@@ -133,15 +132,12 @@ def start_workers(
 
         return partial(_in_order, *connect(scheduler, job, stack)), job
 
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from evalregles.running.pool import process_pool
 
     key = job.token, threading.get_ident()
     _workers[key] = Worker(rules)  # forked processes inherit it
     stack.callback(_workers.pop, key, None)
-    context = multiprocessing.get_context("fork" if _can_fork() else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, initializer=_prepare_process)
-    stack.callback(pool.shutdown, cancel_futures=True)
+    pool = stack.enter_context(process_pool(jobs, _can_fork()))
     return partial(_in_order, pool.submit, 3 * jobs), job
 
 
@@ -152,27 +148,19 @@ def _is_daemon() -> bool:
 
 
 def _can_fork() -> bool:
-    return sys.platform == "linux" and threading.active_count() == 1
+    """A fork copies the locks that other threads hold. `threading` does not see those of Arrow or BLAS."""
+    try:
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1  # noqa: PTH208
+    except OSError:
+        return False
 
 
 def _jobs_that_pay(size: int) -> int:
-    # Without fork, a worker imports the caller's script again, which only the caller can allow.
-    if not _can_fork():
+    # A caller with threads of its own, such as a server, may already keep the processors busy.
+    if sys.platform != "linux" or threading.active_count() > 1:
         return 1
-    return max(1, min(len(os.sched_getaffinity(0)), size // BYTES_PER_WORKER, MOST_WORKERS))
-
-
-def _prepare_process() -> None:
-    import signal
-    from multiprocessing import parent_process
-
-    def leave_with_parent() -> None:
-        parent_process().join()  # type: ignore[union-attr]
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
-    threading.Thread(target=leave_with_parent, daemon=True).start()
-    gc.set_threshold(YOUNG_OBJECTS)
+    share = BYTES_PER_WORKER if _can_fork() else BYTES_PER_FRESH_WORKER
+    return max(1, min(len(os.sched_getaffinity(0)), size // share, MOST_WORKERS))
 
 
 def _in_order(
