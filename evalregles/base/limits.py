@@ -4,6 +4,7 @@ RECORD_BYTES = 64 * 2**20
 DEPTH = 100
 REPAIRED_CHARACTERS = 250_000
 ITEMS_TO_PAIR = 5_000
+ORDERED_ITEMS_TO_PAIR = 10_000  # when two ordered lists differ throughout
 SCALARS_TO_PAIR = 1_000  # beyond, the different scalars of a set are not shown side by side
 NESTED_ITEMS_TO_PAIR = 1_000  # items that hold lists are weighed pair by pair
 SHEET_CELLS = 50_000_000

@@ -1,6 +1,5 @@
 """Bytes to text, and ids as text."""
 
-import os
 import unicodedata
 from pathlib import Path
 from typing import Any
@@ -54,7 +53,8 @@ def decode_text(path: Path, data: bytes) -> str:
 
 def shared_start(first: str, second: str) -> int:
     """How many characters two texts open with in common."""
-    return len(os.path.commonprefix([first, second]))  # noqa: RUF071
+    differences = (n for n, (one, other) in enumerate(zip(first, second)) if one != other)
+    return next(differences, min(len(first), len(second)))
 
 
 def label(raw: Any) -> str | None:

@@ -23,7 +23,6 @@ from evalregles.comparing.weights import LIKENESS, RIGHT, Gain, PairGain, check_
 
 SMALL_TABLE = 100  # pairs; beyond, numpy pays
 LONG_LIST = 500  # items; beyond, ordered lists are aligned without their whole table
-ORDERED_ITEMS_TO_PAIR = 10_000  # when the band takes in the whole table
 _TAKEN = object()
 
 
@@ -176,7 +175,7 @@ def _long_lists(
     ceilings = [
         highest_gain(item) + RIGHT + LIKENESS * 100 * len(texts) for item, texts in zip(wanted, wanted_texts)
     ]
-    limit = ORDERED_ITEMS_TO_PAIR if all(map(_is_flat, wanted)) else limits.NESTED_ITEMS_TO_PAIR
+    limit = limits.ORDERED_ITEMS_TO_PAIR if all(map(_is_flat, wanted)) else limits.NESTED_ITEMS_TO_PAIR
     alignment = align_in_band(worths, ceilings, len(given), limit**2)
     if alignment is None:
         if max(len(rows), len(columns)) > limits.ITEMS_TO_PAIR:

@@ -1,7 +1,9 @@
 """What every report holds, and where its figures come from."""
 
+import os
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct, field
 
@@ -81,6 +83,10 @@ def common_keys(rules: Rules, join: Join | None, title: str | None, details: Det
 
 def files_named_by(rules: Rules) -> list[Path]:
     paths = [name for file in rules.files for name in (file.name, *file.schemas)] + rules.decisions.files
+    referred_to = (urlsplit(uri) for file in rules.files for uris in file.schemas.values() for uri in uris)
+    paths += [
+        unquote(uri.path).removeprefix("/" * (os.name == "nt")) for uri in referred_to if uri.scheme == "file"
+    ]
     for side in (rules.gold, rules.predictions):
         paths += [side.path] if isinstance(side.path, str) else side.path or []
     return list(map(Path, paths))

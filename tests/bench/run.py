@@ -249,6 +249,19 @@ class Bench:
                 },
             )
 
+    def decisions(self):
+        for size in (15, LARGE):
+            files, matcher = self.data.invoices(size), self.data.folder / "matcher.toml"
+            matcher.write_text('[fields.client]\naccept = ["contains"]')
+            self.table(
+                f"{size:,} documents",
+                {
+                    "score": ours(*files),
+                    "with a matcher": ours(*files, "--regles", matcher),
+                    "with 100,000 rulings": ours(*files, "--regles", self.data.rulings(LARGE)),
+                },
+            )
+
     def readers(self):
         for suffix in (".jsonl.gz", ".json", ".folder", ".csv", ".tsv", ".xlsx", ".parquet", ".bib"):
             sizes = {f"{size:,}": ours(*self.data.saved_as(suffix, size)) for size in (LARGE // 10, LARGE)}

@@ -105,6 +105,19 @@ class Shapes:
         rules.write_text(f"[predictions]\n{keys}")
         return *files, "--regles", rules
 
+    def rulings(self, count):
+        """A rules file whose decisions are on the invoices' clients."""
+        clients = [record["attendu"]["client"] for record in read(self.invoices(count)[0])]
+        pairs = (
+            {"expected": name, "predicted": f"{name}{n if n % 50 else 'x'}"} for n, name in enumerate(clients)
+        )
+        write(
+            self.folder / "rulings.jsonl",
+            (pair | {"path": "client", "verdict": "same", "by": "AB"} for pair in pairs),
+        )
+        (self.folder / "rulings.toml").write_text('decisions = "rulings.jsonl"')
+        return self.folder / "rulings.toml"
+
     def data_keys(self, documents):
         """An object whose keys are data, so that few of them recur."""
 

@@ -236,7 +236,7 @@ def test_standard_input():
 
 def test_schemas():
     write("s/money.json", json.dumps({"type": ["number", "null"], "multipleOf": 0.01}))
-    properties = {"total": {"$ref": "money.json"}, "nom": {"pattern": r"^\w+$"}}
+    properties = {"total": {"$ref": "money.json"}, "nom": {"pattern": r"^\p{L}+$"}}
     write(
         "s/doc.json",
         json.dumps({"$schema": "http://json-schema.org/draft-07/schema#", "properties": properties}),
@@ -282,7 +282,9 @@ def test_a_schema_sees_the_confidence_and_the_first_right_answer():
     assert (report.total.correct, report.documents.failed, report.confidence.fields) == (1, 1, 1)
 
 
-@pytest.mark.parametrize("value", ["[" * 5000 + "]" * 5000, "9" * 5000, "oops"], ids=["deep", "long", "bare"])
+@pytest.mark.parametrize(
+    "value", ["[" * 10**6 + "]" * 10**6, "9" * 5000, "oops"], ids=["deep", "long", "bare"]
+)
 def test_a_damaged_record_in_an_array_costs_no_other(value):
     report = run(predicted=json.dumps(PREDICTED, indent=1).replace("12.5", value))
     assert (report.total.correct, report.documents.failed_by_reason["unreadable"]) == (2, 1)

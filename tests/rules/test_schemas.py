@@ -201,3 +201,9 @@ def test_what_is_no_schema_is_refused():
     Path("loop.json").symlink_to("loop.json")
     assert "loop.json" in refusal(passes, "loop.json", RIGHT)
     assert evalregles.evaluate(gold(RIGHT), predictions(RIGHT), {"gold": {"schema": {}}}).total.correct == 1
+
+
+def test_a_report_is_never_written_over_a_schema_that_is_only_referred_to():
+    write("name.json", '{"type": "string"}')
+    rules = {"predictions": {"schema": write("s.json", '{"properties": {"a": {"$ref": "name.json"}}}')}}
+    assert "name.json" in refusal(score([{"a": "x"}], [{"a": "x"}], rules).write, "name.json")

@@ -131,6 +131,12 @@ def test_out_of_memory_is_named(install_step, jobs):
     assert result.returncode == 2 and re.search("Out of memory|MemoryError", result.stderr)
 
 
+def test_no_room_for_the_copy_of_an_input_names_the_temporary_folder():
+    files = write("g.csv", "id,a\n" + "".join(f"{n},{'x' * 1000}\n" for n in range(5000))), one_error()[1]
+    result = process(*files, preexec_fn=small_files)
+    assert result.returncode == 2 and "set TMPDIR" in result.stderr
+
+
 def test_no_room_for_the_errors_names_the_temporary_folder(tmp_path):
     files = (
         write("g.jsonl", gold(*[{"a": "x" * 1000}] * 2000)),
@@ -172,7 +178,7 @@ def test_any_exception_exits_with_2(monkeypatch, error, cause):
         (MIXED, "2>&-", 0, ""),
         (["gone.jsonl", "gone.jsonl"], "2>/dev/full", 2, ""),
         (["--no-such-option"], "2>/dev/full", 2, ""),
-        (["-", MIXED[1]], "<&-", 2, "Error: "),
+        (["-", MIXED[1]], "<&-", 2, "standard input is closed"),
     ],
 )
 def test_a_closed_or_full_stream(arguments, redirection, code, cause):

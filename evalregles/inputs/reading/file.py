@@ -32,9 +32,9 @@ codecs.register_error(CUT_CHARACTER, _drop_cut_character)
 
 def scratch_file(files: ExitStack) -> IO[bytes]:
     """Has no name, so that documents are never left on disk."""
-    from tempfile import SpooledTemporaryFile
+    from evalregles.base.scratch import ScratchFile
 
-    return files.enter_context(SpooledTemporaryFile(4 * 2**20))
+    return files.enter_context(ScratchFile(4 * 2**20))
 
 
 def version_of(path: str) -> tuple[int, ...] | None:
@@ -54,6 +54,8 @@ class FileSource:
         self.id_column = options.id_column
         self.decimal, self._is_copied = ".", False
         self.warnings: list[str] = []
+        if name == STANDARD_INPUT and sys.stdin is None:
+            raise EvalreglesError("standard input is closed. Name a file in place of `-`.")
         self._file: IO[bytes] = sys.stdin.buffer if name == STANDARD_INPUT else self._open(Path(name))
         # Other processes can open a plain file themselves, but not /dev/stdin or a pipe.
         plain = name != STANDARD_INPUT and Path(name).is_file() and not name.startswith(("/dev/", "/proc/"))
