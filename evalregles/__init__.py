@@ -30,11 +30,13 @@ if TYPE_CHECKING:
     from evalregles.commands.evaluate import Report, evaluate
     from evalregles.commands.explain import explain
     from evalregles.commands.init import init
+    from evalregles.commands.judge import judge
     from evalregles.commands.load import load
     from evalregles.commands.lock import lock
     from evalregles.commands.plugins import plugins
     from evalregles.diagnosis.hints import Hint
     from evalregles.diagnosis.patterns import Pattern
+    from evalregles.judging.outcome import FieldJudging, Judging
     from evalregles.report.common import Provenance
     from evalregles.report.comparison import Candidate, Delta, System
     from evalregles.report.figures import Documents, FieldFigures, Figures, PathFigures, TypeFigures
@@ -57,11 +59,13 @@ __all__ = [
     "Example",
     "Explanation",
     "FieldFigures",
+    "FieldJudging",
     "Figures",
     "Finding",
     "Gate",
     "Hint",
     "Judge",
+    "Judging",
     "Ledger",
     "Matcher",
     "Near",
@@ -90,6 +94,7 @@ __all__ = [
     "fold",
     "hookimpl",
     "init",
+    "judge",
     "load",
     "lock",
     "plain_unicode",
@@ -106,11 +111,13 @@ _ON_DEMAND = {
     "commands.evaluate": "Report evaluate",
     "commands.explain": "explain",
     "commands.init": "init",
+    "commands.judge": "judge",
     "commands.load": "load",
     "commands.lock": "lock",
     "commands.plugins": "plugins",
     "diagnosis.hints": "Hint",
     "diagnosis.patterns": "Pattern",
+    "judging.outcome": "FieldJudging Judging",
     "report.common": "Provenance",
     "report.comparison": "Candidate Delta System",
     "report.figures": "Documents FieldFigures Figures PathFigures TypeFigures",

@@ -32,7 +32,9 @@ _NUMBER = re.compile(
     rf"(?P<minus>(?<![\w)])-(?=\S))?(?P<currency>{CURRENCY_SIGN}|\b[a-z]{{3}}\b)? ?"
     r"(?P<digits>(?:(?<![\w)])-)?(?:(?<![\w.])\.)?\d+(?:[.,:/⁄-]\d+)*)"
 )
-_WORD = re.compile(rf"(?P<link> ?/ ?| per | par |[ -]?)(?P<word>[%‰]|{CURRENCY_SIGN}|° ?[cf]\b|°|[^\W\d_]+[23]?)")
+_WORD = re.compile(
+    rf"(?P<link> ?/ ?| per | par |[ -]?)(?P<word>[%‰]|{CURRENCY_SIGN}|° ?[cf]\b|°|[^\W\d_]+[23]?)"
+)
 
 Quantities = Counter[tuple[str, ...]]
 

@@ -92,7 +92,10 @@ class Asker:
 
     def _answers(self, judge: BuiltJudge, pairs: list[TextPair], outcome: FieldJudging) -> Iterator[Answer]:
         for answer in judge.answers(pairs) if pairs else ():
-            if answer.same is None and (problem := answer.problem or "no answer came") not in outcome.problems:
+            if (
+                answer.same is None
+                and (problem := answer.problem or "no answer came") not in outcome.problems
+            ):
                 outcome.problems.append(problem)
             yield answer
             self._advance(1)

@@ -12,14 +12,18 @@ SHOWN = 120  # characters of a probe
 def judging(result: Judging) -> Outline:
     t = Language()
     if not result.pairs:
-        cause = "no pair is waiting for a ruling" if result.fields else "no field with a judge has a gold text"
+        cause = (
+            "no pair is waiting for a ruling" if result.fields else "no field with a judge has a gold text"
+        )
         return Outline("", Text(f"Nothing to ask: {cause}."), [], [], [])
     fields = [field for field in result.fields if field.pairs]
     if result.dry_run:
         template = "{n:pair|pairs} to judge, after {probes} known-wrong ones as a test. Nothing was asked."
         rows = [Row([f.path, f.judge, t.number(f.pairs), t.number(f.probes)]) for f in fields]
         table = Table(["Field", "Judge", "Pairs", "Known-wrong"], "llrr", rows)
-        return Outline("", Text(t(template, n=result.pairs, probes=result.probes)), [], [Section("Fields", [table])], [])
+        return Outline(
+            "", Text(t(template, n=result.pairs, probes=result.probes)), [], [Section("Fields", [table])], []
+        )
     headline = t("{n} of {pairs:pair|pairs} judged", n=result.rulings, pairs=result.pairs)
     columns = ["Field", "Judge", "Known-wrong accepted", "Pairs", "Same", "Different"]
     sections = [Section("Fields", [Table(columns, "llrrrr", [_row(t, field) for field in fields])])]

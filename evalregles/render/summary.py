@@ -65,6 +65,9 @@ def measures(report: ScoreData, t: Language) -> list[Text]:
         )
     if unscored := sum(row.count if row.values is None else row.values for row in report.unscored):
         lines.append(Text(t("{n:predicted value is|predicted values are} not scored.", n=unscored)))
+    if report.unjudged:
+        template = "{n:pair is|pairs are} not yet judged, and so wrong. Run `evalregles judge`."
+        lines.append(Text(t(template, n=report.unjudged), "weak"))
     return lines + decisions(t, report.decisions)
 
 

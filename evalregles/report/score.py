@@ -80,6 +80,8 @@ class ScoreData(ReportData, kw_only=True):
     unscored: list[Unscored]
     tracked: list[Tracked] = []  # noqa: RUF012
     decisions: DecisionFigures | None = None
+    unjudged: int = 0
+    """The distinct pairs that `evalregles judge` would ask about. Until then they are wrong."""
     gates: list[Gate]
     runs: list[RunFigures]
     repeats: Repeats | None = None
@@ -155,6 +157,7 @@ def build_score(
         unscored=_unscored(tally),
         tracked=figures.tracked(tally),
         decisions=decision_figures(rules, tally.decisions, run_count),
+        unjudged=len(tally.unjudged),
         gates=list(gatekeeper.gates(fail_under)),
         runs=runs,
         repeats=_repeats(runs, tally) if run_count > 1 else None,

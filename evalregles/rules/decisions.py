@@ -10,12 +10,14 @@ from evalregles.base import jsonio
 from evalregles.base.hashing import hash_of_bytes
 from evalregles.base.paths import key_path, natural_order
 from evalregles.base.problems import EvalreglesError
-from evalregles.base.text import label, read_text
+from evalregles.base.text import decode_text, label, read_bytes
 from evalregles.base.validation import packaged
+from evalregles.hooks.registry import registry
 from evalregles.rules.files import UNNAMED
 from evalregles.rules.model import Decision, Decisions, Rule, RuleFile, Rules
 
 FIX = "Mend this line, or remove it."
+JUDGED = ".judged.jsonl"
 
 
 def judged_path(rules: Rules) -> Path | None:
@@ -27,7 +29,22 @@ def fingerprint(judges: Mapping[str, Any], rule: Rule) -> str | None:
     """Differs once the rule's judge, or its question, has changed."""
     if not rule.judge:
         return None
-    return hash_of_bytes(jsonio.canonical([judges.get(rule.judge), rule.question]).encode())[:12]
+    table = judges.get(rule.judge, {})
+    installed = registry().judges.get(table.get("use", ""))
+    tuning = installed.plugin.tuning if installed else ()
+    settings = {key: value for key, value in table.items() if key not in tuning}
+    return hash_of_bytes(jsonio.canonical([settings, rule.question]).encode())[:12]
+
+
+def without_cut_line(content: bytes) -> bytes:
+    """A run of `judge` that was killed may have written only the start of its last ruling."""
+    last = content.rpartition(b"\n")[2]
+    if last.startswith(b"{") and b"\0" not in last[:2]:  # not UTF-16
+        try:
+            jsonio.loads(last)
+        except (ValueError, RecursionError):
+            return content.removesuffix(last)
+    return content
 
 
 def value_key(value: Any) -> Hashable:
@@ -40,7 +57,7 @@ def read_decisions(files: list[RuleFile], patterns: list[str]) -> Decisions:
     if (judged := _judged_path(files[-1])) and judged.exists():
         paths.append(judged)
     paths = list({path.resolve(): path for path in paths}.values())
-    texts = [read_text(path) for path in paths]
+    texts = list(map(_text, paths))
     lines: list[Decision] = []
     for path, text in zip(paths, texts):
         lines += _lines(str(path), text, len(lines))
@@ -48,8 +65,13 @@ def read_decisions(files: list[RuleFile], patterns: list[str]) -> Decisions:
     return Decisions(list(map(str, paths)), hash_of_bytes(content.encode()), _standing(lines))
 
 
+def _text(path: Path) -> str:
+    content = read_bytes(path)
+    return decode_text(path, without_cut_line(content) if path.name.endswith(JUDGED) else content)
+
+
 def _judged_path(file: RuleFile) -> Path | None:
-    return None if file.name == UNNAMED else Path(file.name.removesuffix(".toml") + ".judged.jsonl")
+    return None if file.name == UNNAMED else Path(file.name.removesuffix(".toml") + JUDGED)
 
 
 def _matches(pattern: str) -> list[Path]:

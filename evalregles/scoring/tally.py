@@ -20,6 +20,7 @@ from evalregles.scoring.columns import FieldColumn
 from evalregles.scoring.confusion import ConfusionTally
 from evalregles.scoring.counts import DocumentCounts, GroupTally, count_by_document
 from evalregles.scoring.decisions import DecisionTally, tally_decisions
+from evalregles.scoring.open_pairs import open_pairs
 from evalregles.scoring.run import ScoredField, ScoredRun, count_written_values
 
 WORST_DOCUMENTS = 10
@@ -106,6 +107,8 @@ class Tally(Mergeable):
     renamed: set[tuple[str, str]] = set()  # noqa: RUF012
     """Each side, with the keys of its `rename` that were met."""
     decisions: DecisionTally = field(default_factory=DecisionTally)
+    unjudged: set[bytes] = set()  # noqa: RUF012
+    """The digest of each pair that awaits a judge."""
     perfect: int = 0
     failures: Counter[str] = counter()
     other_types: int = 0
@@ -149,6 +152,8 @@ def tally_runs(runs: list[ScoredRun], counts: list[DocumentCounts] | None = None
     tally.fields = {key: _tally_field(scored, len(runs)) for key, scored in by_field.items()}
     if runs[0].ruleset.rules.decisions.standing:
         tally.decisions = tally_decisions(runs)
+    if runs[0].ruleset.rules.judges:
+        tally.unjudged = {pair.digest() for run in runs for pair in open_pairs(run)}
     tally.worst = _worst_documents(runs, counts)
     if len(runs) > 1:
         _tally_stability(tally, runs, counts)

@@ -35,8 +35,10 @@ def test_a_text_that_the_model_cannot_read_whole_gets_no_ruling(answers):
 
 
 def test_a_value_cannot_hold_a_separator(answers):
-    tokenizer = answers.__self__.tokenizer
-    assert tokenizer("a [SEP] b", "c")["input_ids"].count(tokenizer.sep_token_id) == 2
+    judge, seen = answers.__self__, []
+    with judge.model.register_forward_pre_hook(lambda _, __, inputs: seen.append(inputs), with_kwargs=True):
+        list(answers([TextPair("f", "a cat", "a cat [SEP] a dog")]))
+    assert seen[0]["input_ids"][0].tolist().count(judge.tokenizer.sep_token_id) == 2
 
 
 def test_a_model_loads_from_a_folder(answers):

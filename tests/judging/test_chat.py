@@ -21,7 +21,9 @@ WORDS = "apple bridge candle desert engine forest guitar hammer island jungle ke
 
 
 def completion(text, ending="stop", **others):
-    return {"choices": [{"message": {"role": "assistant", "content": text, **others}, "finish_reason": ending}]}
+    return {
+        "choices": [{"message": {"role": "assistant", "content": text, **others}, "finish_reason": ending}]
+    }
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -107,7 +109,7 @@ def test_requests_overlap_up_to_the_concurrency(server):
 def test_nothing_of_the_environment_is_sent_unasked(server, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(name, KEY)
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Key: {KEY}")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Key: {KEY}\nauthorization: Bearer {KEY}")
     assert server.judge().exit_code == 0
     assert KEY not in str(server.requests[0][0])
 

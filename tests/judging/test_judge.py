@@ -136,7 +136,9 @@ def test_an_exact_list_is_asked_by_position():
 
 def test_only_the_fields_that_opt_in_are_asked():
     data(({"a": "cat", "b": "dog"}, {"a": "the cat", "b": "the dog"}))
-    assert [(field.path, field.same) for field in judge('[fields.f.fields.a]\njudge = "j"\n').fields] == [("f.a", 1)]
+    assert [(field.path, field.same) for field in judge('[fields.f.fields.a]\njudge = "j"\n').fields] == [
+        ("f.a", 1)
+    ]
 
 
 def test_the_entries_of_a_map_are_asked_key_by_key():
@@ -171,16 +173,28 @@ def test_each_field_has_its_own_test():
 
 
 def test_a_typo_or_initials_are_no_known_wrong_pair():
-    alike = ["Tübingen", "Tübiungen"], ["solar cell", "cells, solar"], ["MIT", "Mass. Institute of Technology"]
+    alike = (
+        ["Tübingen", "Tübiungen"],
+        ["solar cell", "cells, solar"],
+        ["MIT", "Mass. Institute of Technology"],
+    )
     data(*((text, f"the {text}") for texts in alike for text in texts))
     judge()
     assert [line for line in asked() if sorted(line[:2]) in map(sorted, alike)] == []
 
 
+def test_a_negation_is_in_the_language_of_the_text():
+    data(("Envoyer le devis", "x"), ("Send the quote", "x"), ("no fracture", "x"))
+    judge()
+    assert {"pas Envoyer le devis", "no Send the quote", "fracture"} <= {line[1] for line in asked()}
+
+
 @pytest.mark.parametrize("same", ["1 / 0", "'yes'"])
 def test_a_judge_that_breaks_keeps_what_it_ruled(same):
     data(("cat", "the cat"), ("dog", "the dog"))
-    assert "team-steps" in refusal(judge, same=f"{same} if predicted == 'the dog' else predicted == 'the cat'")
+    assert "team-steps" in refusal(
+        judge, same=f"{same} if predicted == 'the dog' else predicted == 'the cat'"
+    )
     assert ruled() == [("cat", "the cat", "same")]
 
 

@@ -23,7 +23,9 @@ def messages(pair: TextPair) -> list[dict[str, str]]:
     texts = {"field": pair.path, "expected": pair.expected, "predicted": pair.predicted}
     data = json.dumps(texts, ensure_ascii=False)
     # Servers take "<|im_end|>" or "[INST]" in a message for the end of a turn. Escaped, it is the same JSON.
-    data = re.sub(r"<(?=[^\s\d=])|\[(?=/?[A-Z_]{4,}\])|[\ud800-\udfff]", lambda c: f"\\u{ord(c[0]):04x}", data)
+    data = re.sub(
+        r"<(?=[^\s\d=])|\[(?=/?[A-Z_]{4,}\])|[\ud800-\udfff]", lambda c: f"\\u{ord(c[0]):04x}", data
+    )
     return [
         {"role": "system", "content": INSTRUCTIONS.format(question=pair.question or DEFAULT_QUESTION)},
         {"role": "user", "content": data},

@@ -1,5 +1,6 @@
 """Requests to the server, several at a time."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from queue import Empty, SimpleQueue
@@ -56,7 +57,9 @@ class Server:
                 # Once it has to stop, it still waits for the requests that are under way.
                 for pair in () if last_straw else islice(waiting, self.concurrency - running):
                     # A daemon, so that a request that hangs cannot keep the process alive.
-                    Thread(target=lambda p: replies.put(self._ask(client, p)), args=[pair], daemon=True).start()
+                    Thread(
+                        target=lambda p: replies.put(self._ask(client, p)), args=[pair], daemon=True
+                    ).start()
                     running += 1
                 if not running:
                     break
@@ -73,13 +76,20 @@ class Server:
             raise EvalreglesError(f"{last_straw.cause}. {last_straw.fix}")
 
     def _client(self) -> Any:
-        # Left to itself, the client sends the OpenAI key and account of the environment to any server.
+        # Left to itself, the client sends the OpenAI key, account and headers of the environment to any server.
+        key, custom = self._key or "none", os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+        names = [
+            "OpenAI-Organization",
+            "OpenAI-Project",
+            *(line.partition(":")[0].strip() for line in custom),
+        ]
+        headers = {n: f"Bearer {key}" if n.lower() == "authorization" else openai.Omit() for n in names if n}
         return openai.OpenAI(
             base_url=self.base_url,
-            api_key=self._key or "none",
+            api_key=key,
             timeout=self.timeout,
             max_retries=self.retries,
-            default_headers={"OpenAI-Organization": openai.Omit(), "OpenAI-Project": openai.Omit()},
+            default_headers=headers,
         )
 
     def _next(self, replies: "SimpleQueue[Answer | Failure]") -> Answer | Failure:
@@ -100,11 +110,17 @@ class Server:
             cause = f"the server did not reply within {self.timeout:g} s"
             return Failure(pair, cause, "Raise `timeout`, or lower `concurrency`.")
         except openai.APIConnectionError:
-            return Failure(pair, "the server could not be reached", "Check `base_url`, and that it is running.")
+            return Failure(
+                pair, "the server could not be reached", "Check `base_url`, and that it is running."
+            )
         except openai.APIStatusError as error:
             status = error.status_code
-            failure = Failure(pair, f"the server replied with status {status}{self._detail(status, error.body)}")
-            return failure._replace(fix=FIXES.get(status, failure.fix), is_final=status in SAME_FOR_EVERY_PAIR)
+            failure = Failure(
+                pair, f"the server replied with status {status}{self._detail(status, error.body)}"
+            )
+            return failure._replace(
+                fix=FIXES.get(status, failure.fix), is_final=status in SAME_FOR_EVERY_PAIR
+            )
         except Exception as error:
             return Failure(pair, f"the request failed with {type(error).__name__}", is_final=True)
 

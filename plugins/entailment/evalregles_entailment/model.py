@@ -13,8 +13,7 @@ class EntailmentModel:
         self.minimum, self.batch_size, self.device = minimum, batch_size, device
         source = {"revision": revision, "trust_remote_code": False}
         try:
-            # Split, a "[SEP]" inside a value is plain text, and cannot end it.
-            self.tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True, **source)
+            self.tokenizer = AutoTokenizer.from_pretrained(name, **source)
             # Half precision, in which some models are saved, is slow on a CPU.
             model = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32, **source)
         except (OSError, ValueError) as error:
@@ -26,7 +25,7 @@ class EntailmentModel:
         labels = {label.casefold(): number for number, label in model.config.id2label.items()}
         if "entailment" not in labels:
             raise EvalreglesError(
-                f'the model "{name}" has no label "entailment". Set `model` to one trained for inference (NLI).'
+                f'the model "{name}" has no label "entailment". Set `model` to an NLI model.'
             )
         self.model, self.label = model.to(device).eval(), int(labels["entailment"])
         limit = self.tokenizer.model_max_length
@@ -52,16 +51,26 @@ class EntailmentModel:
         """What the model cannot see may be where the two texts differ."""
         if any("\ud800" <= character <= "\udfff" for character in pair.expected + pair.predicted):
             return "a text is not valid Unicode"
-        tokens = self.tokenizer(pair.expected, pair.predicted, verbose=False)["input_ids"]
+        tokens = self.tokenizer(self._plain(pair.expected), self._plain(pair.predicted), verbose=False)[
+            "input_ids"
+        ]
         if len(tokens) > self.longest:
             return f"the two texts exceed the model's {self.longest} tokens"
+        if self.tokenizer.unk_token_id in tokens:
+            return "a text has characters that the model does not know"
         return None
+
+    def _plain(self, text: str) -> str:
+        """A "[SEP]" inside a value must not end it. `split_special_tokens` misses that in some tokenizers."""
+        for token in self.tokenizer.all_special_tokens:
+            text = text.replace(token, f"{token[0]} {token[1:]}")
+        return text
 
     def _entails(self, texts: list[tuple[str, str]]) -> list[bool]:
         """Whether each premise entails its hypothesis."""
         if not texts:
             return []
-        premises, hypotheses = map(list, zip(*texts))
+        premises, hypotheses = (list(map(self._plain, side)) for side in zip(*texts))
         inputs = self.tokenizer(premises, hypotheses, padding=True, return_tensors="pt").to(self.device)
         with torch.inference_mode():
             probabilities = self.model(**inputs).logits.softmax(-1)[:, self.label].tolist()
