@@ -1,5 +1,6 @@
 """Ask the judges of the rules about the pairs that the rules reject."""
 
+from evalregles.base.language import Language
 from evalregles.base.problems import EvalreglesError
 from evalregles.commands.setup import Data, checked_rules, open_data, required_data
 from evalregles.judging.asking import Asker, plan
@@ -35,7 +36,17 @@ def judge(
         ruleset, gathered = session.run(Gathered)
         check(ruleset, join.systems, [gathered.tally])
     planned = plan(ruleset, gathered)
-    if not dry_run:
+    result = Judging(str(path), dry_run, [questions.outcome for questions in planned])
+    if dry_run:
+        return result
+    try:
         with JudgedFile(path) as file:
             Asker(resolved, file, progress).ask(planned)
-    return Judging(str(path), dry_run, [questions.outcome for questions in planned])
+    except EvalreglesError as error:
+        if not result.rulings:
+            raise
+        kept = Language()(
+            "The {n:ruling|rulings} made so far {n:~is|are} in {file}.", n=result.rulings, file=path
+        )
+        raise EvalreglesError(f"{error} {kept} Run again to resume.") from error
+    return result

@@ -10,10 +10,10 @@ from evalregles.judging.judged_file import JudgedFile
 from evalregles.judging.judges import BuiltJudge
 from evalregles.judging.outcome import FieldJudging
 from evalregles.judging.probes import Probe, probes
+from evalregles.rules.decisions import value_key
 from evalregles.rules.model import Rules
 from evalregles.running.session import Progress
 from evalregles.scoring.open_pairs import JudgedField, OpenPair
-from evalregles.scoring.tally import PathKey
 
 
 class FieldQuestions:
@@ -22,31 +22,28 @@ class FieldQuestions:
     def __init__(self, field: JudgedField, pairs: Sequence[OpenPair], tests: Sequence[Probe]) -> None:
         self.pairs = {TextPair(field.path, p.expected, p.predicted, field.question): p for p in pairs}
         self.probes = {TextPair(field.path, p.expected, p.predicted, field.question): p for p in tests}
-        self.outcome = FieldJudging(field.judge, field.path, len(self.pairs), len(self.probes))
+        self.outcome = FieldJudging(field.judge, field.type, field.path, len(self.pairs), len(self.probes))
 
 
 def plan(ruleset: Ruleset, gathered: Gathered) -> list[FieldQuestions]:
-    by_people = [line for line in ruleset.rules.decisions.standing if line.judge is None]
-    # As sets: what a person calls the same one way is no known-wrong pair the other way.
-    ruled_same = {
-        (line.path, frozenset((line.expected, line.predicted)))
-        for line in by_people
-        if line.verdict == "same" and type(line.expected) is type(line.predicted) is str
-    }
-
-    def probes_of(path: str, where: PathKey, texts: list[str]) -> list[Probe]:
-        rule = ruleset.rule(*where).item
-        return probes(
-            texts,
-            lambda *pair: (path, frozenset(pair)) in ruled_same or not verdict_on(rule, *pair).differences,
-        )
-
     planned = []
-    for field in sorted(gathered.pairs, key=lambda field: (field.path, field.judge, field.asked)):
-        pairs, gold = list(gathered.pairs[field]), gathered.gold.get(field)
-        tests = probes_of(field.path, gold.where, gold.texts) if pairs and gold else []
+    for field in sorted(gathered.pairs, key=lambda field: (field.type or "", field.path)):
+        pairs = list(gathered.pairs[field])
+        tests = _probes_of(ruleset, field, gathered.gold_texts(field)) if pairs else []
         planned.append(FieldQuestions(field, pairs, tests))
     return planned
+
+
+def _probes_of(ruleset: Ruleset, field: JudgedField, texts: list[str]) -> list[Probe]:
+    rule = ruleset.rule(field.type, field.keys).item
+    ruled_same = {
+        frozenset(map(value_key, (line.expected, line.predicted)))
+        for line in ruleset.rules.decisions.standing
+        if (line.path, line.verdict, line.judge) == (field.path, "same", None)
+    }
+    return probes(
+        texts, lambda *pair: frozenset(pair) in ruled_same or not verdict_on(rule, *pair).differences
+    )
 
 
 class Asker:

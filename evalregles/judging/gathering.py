@@ -7,25 +7,15 @@ from msgspec import Struct
 from evalregles.comparing.bulk import levels_of
 from evalregles.scoring.open_pairs import JudgedField, OpenPair, has_a_judge, open_pairs
 from evalregles.scoring.run import ScoredRun
-from evalregles.scoring.tally import PathKey, Tally, tally_runs
+from evalregles.scoring.tally import Tally, tally_runs
 
 GOLD_TEXTS = 200
-
-
-class GoldTexts(Struct):
-    """The first distinct ones of a field."""
-
-    where: PathKey
-    texts: list[str] = []
-
-    def add(self, texts: list[str]) -> None:
-        self.texts = list(islice(dict.fromkeys(self.texts + texts), GOLD_TEXTS))
 
 
 class BatchPairs(Struct):
     tally: Tally
     pairs: list[OpenPair]
-    gold: list[tuple[JudgedField, GoldTexts]]
+    gold: list[tuple[JudgedField, list[str]]]
 
 
 class GatherTask(Struct, frozen=True):
@@ -38,9 +28,8 @@ class GatherTask(Struct, frozen=True):
             for level in levels_of(scored.rule, scored.column.expected):
                 texts = [value for value in level.scalars.values if type(value) is str and value.strip()]
                 if texts and level.rule.settings.judge:
-                    gold = GoldTexts(PathKey(scored.type, level.rule.path))
-                    gold.add(texts)
-                    batch.gold.append((JudgedField.of(runs[0].ruleset, level.rule), gold))
+                    field = JudgedField.of(runs[0].ruleset.rules, scored.type, level.rule)
+                    batch.gold.append((field, _first_distinct(texts)))
         return batch
 
 
@@ -48,15 +37,22 @@ class Gathered:
     def __init__(self) -> None:
         self.tally = Tally()
         self.pairs: dict[JudgedField, dict[OpenPair, None]] = {}  # ordered sets
-        self.gold: dict[JudgedField, GoldTexts] = {}
+        self.gold: dict[JudgedField, list[str]] = {}
 
     def task(self) -> GatherTask:
         return GatherTask()
 
     def add(self, batch: BatchPairs) -> None:
         self.tally.merge(batch.tally)
-        for field, gold in batch.gold:
-            self.gold.setdefault(field, GoldTexts(gold.where)).add(gold.texts)
+        for field, texts in batch.gold:
+            self.gold[field] = _first_distinct(self.gold.get(field, []) + texts)
             self.pairs.setdefault(field, {})
         for pair in batch.pairs:
             self.pairs.setdefault(pair.field, {})[pair] = None
+
+    def gold_texts(self, field: JudgedField) -> list[str]:
+        return self.gold.get(field) or _first_distinct([pair.expected for pair in self.pairs[field]])
+
+
+def _first_distinct(texts: list[str]) -> list[str]:
+    return list(islice(dict.fromkeys(texts), GOLD_TEXTS))

@@ -21,6 +21,7 @@ class JudgedFile(ExitStack):
     def append(self, pair: OpenPair, same: bool) -> None:
         line = {
             "path": pair.field.path,
+            **({"type": pair.field.type} if pair.field.type else {}),
             "expected": pair.expected,
             "predicted": pair.predicted,
             "verdict": "same" if same else "different",

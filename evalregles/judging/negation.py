@@ -1,4 +1,4 @@
-"""The opposite of a text. A negation in another language than the text's would be noise, and prove nothing."""
+"""The opposite of a text. A negation in another language would be noise, and prove nothing."""
 
 import re
 from collections.abc import Iterable
@@ -33,4 +33,5 @@ def negated(text: str, neighbours: Iterable[str], variant: int) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d]+", text.casefold())
+    """Whole ones, in their own case: "La" and "poly(l-lactide)" are no French."""
+    return re.findall(r"[ld](?='\w)|\S+", text.replace("’", "'"))

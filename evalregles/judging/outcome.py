@@ -11,6 +11,7 @@ LEAST_ANSWERED = 0.5
 
 class FieldJudging(Struct):
     judge: str
+    type: str | None
     path: str
     pairs: int
     """The distinct pairs that had no ruling."""
@@ -23,6 +24,10 @@ class FieldJudging(Struct):
     unanswered: int = 0
     problems: list[str] = []
     """Why some pairs or probes got no answer."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.path} ({self.type})" if self.type else self.path
 
     def failed_test(self) -> str | None:
         """Why the judge may not rule on this field."""
@@ -48,7 +53,7 @@ class FieldJudging(Struct):
                 f"left {self.unanswered} of {self.pairs} pairs without an answer ({self._causes()}). "
                 "Run again to ask about those, or rule on them in `decisions`."
             )
-        return why and f"{self.path}: the judge {some([self.judge])} {why}"
+        return why and f"{self.name}: the judge {some([self.judge])} {why}"
 
     def _causes(self) -> str:
         return "; ".join(self.problems[:3])

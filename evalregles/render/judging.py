@@ -19,7 +19,7 @@ def judging(result: Judging) -> Outline:
     fields = [field for field in result.fields if field.pairs]
     if result.dry_run:
         template = "{n:pair|pairs} to judge, after {probes} known-wrong ones as a test. Nothing was asked."
-        rows = [Row([f.path, f.judge, t.number(f.pairs), t.number(f.probes)]) for f in fields]
+        rows = [Row([f.name, f.judge, t.number(f.pairs), t.number(f.probes)]) for f in fields]
         table = Table(["Field", "Judge", "Pairs", "Known-wrong"], "llrr", rows)
         return Outline(
             "", Text(t(template, n=result.pairs, probes=result.probes)), [], [Section("Fields", [table])], []
@@ -28,7 +28,7 @@ def judging(result: Judging) -> Outline:
     columns = ["Field", "Judge", "Known-wrong accepted", "Pairs", "Same", "Different"]
     sections = [Section("Fields", [Table(columns, "llrrrr", [_row(t, field) for field in fields])])]
     accepted = [
-        Row([field.path, probe.kind, _quoted(probe.expected), _quoted(probe.predicted)])
+        Row([field.name, probe.kind, _quoted(probe.expected), _quoted(probe.predicted)])
         for field in fields
         for probe in field.probes_accepted
     ]
@@ -41,7 +41,7 @@ def judging(result: Judging) -> Outline:
 
 def _row(t: Language, field: FieldJudging) -> Row:
     test = f"{len(field.probes_accepted)}/{field.probes - field.probes_unanswered}"
-    return Row([field.path, field.judge, test, *map(t.number, (field.pairs, field.same, field.different))])
+    return Row([field.name, field.judge, test, *map(t.number, (field.pairs, field.same, field.different))])
 
 
 def _quoted(text: str) -> str:

@@ -1,7 +1,7 @@
 """The pairs of texts that the rules reject, and that a judge has yet to rule on."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -13,24 +13,27 @@ from evalregles.comparing.quantities import quantities_differ
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import ComparedValue, verdict_on
 from evalregles.rules.decisions import fingerprint
+from evalregles.rules.model import ANY, FieldPath, Rules, has_alternatives
 from evalregles.scoring.run import ScoredField, ScoredRun
 
 CANDIDATES = 3
 
 
 class JudgedField(NamedTuple):
-    """Types that have the same judge and question at one path share its rulings."""
-
     judge: str
+    type: str | None
+    """None when all types have the same rules, and so share their rulings."""
+    keys: FieldPath
     path: str
     question: str | None
     asked: str
     """The fingerprint that its rulings carry."""
 
     @classmethod
-    def of(cls, ruleset: Ruleset, rule: CompiledRule) -> "JudgedField":
-        asked = fingerprint(ruleset.rules.judges, rule.settings)
-        return cls(rule.settings.judge or "", rule.name, rule.settings.question, asked or "")
+    def of(cls, rules: Rules, document_type: str | None, rule: CompiledRule) -> "JudgedField":
+        asked = fingerprint(rules.judges, rule.settings) or ""
+        narrowed = document_type if rules.types else None
+        return cls(rule.settings.judge or "", narrowed, rule.path, rule.name, rule.settings.question, asked)
 
 
 class OpenPair(NamedTuple):
@@ -62,21 +65,24 @@ def open_pairs(run: ScoredRun) -> Iterator[OpenPair]:
             else:
                 rows = error.differences(scored.rule)
             run.ruleset.book.document = run.gold.ids[error.document]
-            for path, expected, predicted in _candidates(row for row in rows if row.rule.settings.judge):
+            for path, expected, predicted in _candidates(rows, dict(_alternatives(error.expected))):
                 rule = run.ruleset.rule(scored.type, path)
                 if rule.rulings.verdict(expected, predicted) or quantities_differ(expected, predicted):
                     continue
+                # Two texts of different items may be equal.
                 if verdict_on(unruled.rule(scored.type, path).item, expected, predicted).differences:
                     if (key := (scored.type, rule.name)) not in fields:
-                        fields[key] = JudgedField.of(run.ruleset, rule)
+                        fields[key] = JudgedField.of(run.ruleset.rules, scored.type, rule)
                     yield OpenPair(fields[key], expected, predicted)
 
 
-def _candidates(rows: Iterable[ComparedValue]) -> Iterator[tuple[tuple[str, ...], str, str]]:
+def _candidates(
+    rows: list[ComparedValue], alternatives: dict[str, list[str]]
+) -> Iterator[tuple[FieldPath, str, str]]:
     """Each expected text with the one that it faces, then with the likest others of its list."""
     expected: list[ComparedValue] = []
     predicted: dict[str, dict[str, str]] = {}  # by place without indexes, each text with its sorted words
-    for row in rows:
+    for row in (row for row in rows if row.rule.settings.judge):
         if row.place and row.verdict != "spurious" and _is_text(row.expected):
             expected.append(row)
         if row.predicted_place and row.verdict != "missing" and _is_text(row.predicted):
@@ -89,8 +95,18 @@ def _candidates(rows: Iterable[ComparedValue]) -> Iterator[tuple[tuple[str, ...]
         if "[]" in place and row.rule.settings.mode != "exact":
             others = _likest(row.expected, predicted.get(place, {}))
             chosen += [text for text in others if text not in chosen]
-        for text in chosen[:CANDIDATES]:
-            yield row.rule.path, row.expected, text
+        for right_answer in alternatives.get(row.expected, [row.expected]):
+            yield from ((row.rule.path, right_answer, text) for text in chosen[:CANDIDATES])
+
+
+def _alternatives(value: Any) -> Iterator[tuple[str, list[str]]]:
+    """Each text of a `$any`, with all of them. A row shows only one."""
+    if isinstance(value, dict) and has_alternatives(value):
+        texts = list(filter(_is_text, value[ANY]))
+        yield from ((text, texts) for text in texts)
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _alternatives(inner)
 
 
 def _likest(text: str, others: dict[str, str]) -> list[str]:

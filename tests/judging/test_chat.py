@@ -147,6 +147,7 @@ def test_a_server_that_goes_down_stops_the_run_and_costs_no_ruling(server):
     result = server.judge(retries=0, concurrency=1)
     assert (result.exit_code, ruled(), len(server.asked)) == (2, WORDS[:2], 10)
     assert "r.toml: judges.big: the server replied with status 500" in result.stderr
+    assert "The 2 rulings made so far are in r.judged.jsonl" in result.stderr
 
 
 def test_a_reply_that_never_ends_stops_the_run(server):
@@ -179,7 +180,7 @@ def test_a_killed_run_resumes(server):
 def test_a_key_that_the_server_echoes_is_written_nowhere(server, status, echo):
     server.reply = lambda word: echo if word == "apple" else (status, {"error": {"message": f"Bad {echo}"}})
     result = server.judge(key_env="TEAM_KEY", retries=0)
-    assert result.exit_code == 2
+    assert result.exit_code == (1 if status == 400 else 2)
     assert KEY[-4:] not in result.output + "".join(path.read_text() for path in Path().iterdir())
 
 

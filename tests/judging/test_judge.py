@@ -154,6 +154,34 @@ def test_types_share_a_pair():
     assert (judge().rulings, evalregles.evaluate(rules="r.toml").total.correct) == (1, 2)
 
 
+def test_a_ruling_stays_in_its_type_when_types_have_their_own_rules():
+    write("g.jsonl", [{"id": name, "type": name, "attendu": {"f": "red cat"}} for name in "ab"])
+    write("p.jsonl", [{"id": name, "donnees": {"f": "cat red"}} for name in "ab"])
+    judge('[fields.f]\njudge = "j"\n[types.b.fields.f]\nnormalise = ["word_order"]\n')
+    assert ([line["type"] for line in read(JUDGED)], evalregles.evaluate(rules="r.toml").total.correct) == (
+        ["a"],
+        1,
+    )
+
+
+def test_every_right_answer_is_asked():
+    data(({"$any": ["feline", "cat"]}, "the cat"), ([{"$any": ["hound", "dog"]}], ["the dog"]))
+    assert (judge().rulings, evalregles.evaluate(rules="r.toml").total.correct) == (4, 2)
+
+
+def test_the_pieces_of_a_split_text_are_asked():
+    data(("cat, dog", "dog, the cat"))
+    judge('[fields.f]\njudge = "j"\nsplit = ","\n')
+    assert (ruled(), evalregles.evaluate(rules="r.toml").total.correct) == ([("cat", "the cat", "same")], 1)
+
+
+def test_a_pool_finds_the_same_pairs():
+    data(*((word, f"the {word}") for word in WORDS))
+    assert evalregles.judge(rules=rules(), dry_run=True, jobs=2) == evalregles.judge(
+        rules=rules(), dry_run=True
+    )
+
+
 @pytest.mark.parametrize(
     "same",
     ["True", "expected in predicted", "'same' in predicted", "predicted in ('cat', 'dog', 'owl')"],

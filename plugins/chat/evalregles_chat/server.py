@@ -22,6 +22,7 @@ FIXES = {
     429: "Lower `concurrency`, or check your quota.",
 }
 SAME_FOR_EVERY_PAIR = (401, 404)
+BAD_REQUEST = (400, 413, 422)  # often one pair's own fault, which must not hold up the others
 
 
 class Failure(NamedTuple):
@@ -69,14 +70,14 @@ class Server:
                     yield reply
                     continue
                 failures += 1
-                if reply.is_final or failures >= min(FAILURES_IN_A_ROW, max(len(pairs), 2)):
+                if reply.is_final or failures >= FAILURES_IN_A_ROW:
                     last_straw = reply
                 yield Answer(reply.pair, None, reply.cause)
         if last_straw:
             raise EvalreglesError(f"{last_straw.cause}. {last_straw.fix}")
 
     def _client(self) -> Any:
-        # Left to itself, the client sends the OpenAI key, account and headers of the environment to any server.
+        # Left to itself, the client sends the environment's OpenAI key, account and headers anywhere.
         key, custom = self._key or "none", os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
         names = [
             "OpenAI-Organization",
@@ -118,6 +119,8 @@ class Server:
             failure = Failure(
                 pair, f"the server replied with status {status}{self._detail(status, error.body)}"
             )
+            if status in BAD_REQUEST:
+                return Answer(pair, None, failure.cause)
             return failure._replace(
                 fix=FIXES.get(status, failure.fix), is_final=status in SAME_FOR_EVERY_PAIR
             )
@@ -127,7 +130,7 @@ class Server:
     def _detail(self, status: int, body: object) -> str:
         """Why the server finds a request wrong, unless it quotes any part of the key."""
         message = body.get("message", body.get("detail")) if isinstance(body, dict) else None
-        if status not in (400, 404, 422) or not isinstance(message, str):
+        if status not in (*BAD_REQUEST, 404) or not isinstance(message, str):
             return ""
         message, key = " ".join(message.split())[:QUOTED].rstrip("."), self._key or ""
         if key and any(key[start : start + 4] in message for start in range(max(len(key) - 3, 1))):
