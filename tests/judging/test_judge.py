@@ -1,6 +1,7 @@
 """The command, with a judge that the tests install."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import evalregles
-from support import cli, gold, predictions, read, refusal, write
+from support import ROOT, cli, gold, predictions, read, refusal, write
 
 JUDGED = Path("r.judged.jsonl")
 SIDES = '[gold]\npath = "g.jsonl"\n[predictions]\npath = "p.jsonl"\n'
@@ -262,6 +263,14 @@ def test_a_folder_is_found_beside_the_rules():
     result = cli("judge", "--regles", "team/r.toml", "g.jsonl", "p.jsonl", "--format", "json")
     assert json.loads(result.stdout)["file"] == str(Path("team/r.judged.jsonl"))
     assert asked()[0][3] == str(Path("team/nli").absolute())
+
+
+def test_the_documented_plugin(install):
+    code = re.search(r"(?s)```python\n(.*?)```", (ROOT / "docs" / "judges.md").read_text("utf-8"))[1]
+    install(code, "articles")
+    data(("cat", "the cat"))
+    write("r.toml", f'{SIDES}[fields.f]\njudge = "a"\n[judges.a]\nuse = "article"\n')
+    assert evalregles.judge(rules="r.toml").fields[0].same == 1
 
 
 def test_it_needs_a_judge_and_a_file():
