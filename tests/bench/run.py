@@ -280,6 +280,7 @@ GROUPS = [
     "peers",
     "readers",
     "answers",
+    "decisions",
 ]
 
 

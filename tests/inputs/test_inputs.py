@@ -146,7 +146,7 @@ def test_one_id_with_two_contents():
         ("", PREDICTED, ["no gold document"]),
         (GOLD, "", ["no id joins"]),
         (gold({}), PREDICTED, ["no field to score"]),
-        ([*GOLD, {"id": "d3", "attendu": None}], PREDICTED, ["line 3", "not of type 'object'"]),
+        ([*GOLD, {"id": "d3", "attendu": None}], PREDICTED, ["line 3", "its values", "object"]),
         ([*GOLD, {"id": True, "attendu": {}}], PREDICTED, ["line 3", "the id"]),
         (gold({"a": 1}, type=["x"]), PREDICTED, ["`type = false`"]),
     ],
