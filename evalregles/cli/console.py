@@ -1,5 +1,6 @@
 """Standard output and error, and exit codes."""
 
+import atexit
 import errno
 import gc
 import os
@@ -109,6 +110,7 @@ def rare_collections() -> Iterator[None]:
     """Only the command line may tune the collector, since the process is its own."""
     thresholds = gc.get_threshold()
     gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)  # the collections that Python makes on leaving take a tenth of a short run
     try:
         yield
     finally:

@@ -8,11 +8,14 @@ from evalregles.base.paths import inline_toml
 from evalregles.base.problems import EvalreglesError
 from evalregles.diagnosis.hints import Hint
 from evalregles.inputs.finding.layout import key_path_of
+from evalregles.inputs.finding.locating import Locator
+from evalregles.inputs.finding.values import is_too_deep
 from evalregles.inputs.inference.gold import GOLD_NAMES, guess_gold
 from evalregles.inputs.inference.ids import guess_join
-from evalregles.inputs.inference.predictions import guess_predictions
+from evalregles.inputs.inference.predictions import Pair, guess_predictions
 from evalregles.inputs.inference.sample import sample_of
 from evalregles.inputs.joining.join import Join
+from evalregles.inputs.reading.lines import ENVELOPE, Unreadable
 from evalregles.rules.inputs import InputSettings
 from evalregles.rules.resolve import load_rules
 from evalregles.running.session import Session
@@ -38,7 +41,7 @@ def completed_tables(known: Tables) -> Tables:
         join = session.open(gold["path"], [given["path"]])
         session.index()
         paths = list(map(key_path_of, InputSettings.of(given).places_of_values()))
-        guessed = guess_predictions(join.some_pairs(PAIRS_FOR_INIT), paths)
+        guessed = guess_predictions(_some_pairs(join, PAIRS_FOR_INIT), paths)
     if not guessed:
         raise EvalreglesError(
             f"{given['path']}: nothing in its records has the gold's keys or values. Check that it is "
@@ -50,7 +53,7 @@ def completed_tables(known: Tables) -> Tables:
 
 def layout_hints(join: Join) -> list[Hint]:
     """Another `values`, or `unwrap`, when the records fit the gold better that way."""
-    layout, pairs = join.runs[0].index.inputs[0].layout, join.some_pairs(PAIRS_FOR_HINTS)
+    layout, pairs = join.runs[0].index.inputs[0].layout, _some_pairs(join, PAIRS_FOR_HINTS)
     guessed, hints = guess_predictions(pairs, []), []
     best = InputSettings.of(guessed).places_of_values()
     current = [layout.written(path) for path in (layout.values, *layout.fallbacks)]
@@ -72,3 +75,24 @@ def layout_hints(join: Join) -> list[Hint]:
     if "unwrap" in guessed and not layout.settings.unwrap:
         hints.append(hint(say("The predicted values seem to come wrapped in objects."), "unwrap"))
     return hints
+
+
+def _some_pairs(join: Join, count: int) -> list[Pair]:
+    """Spread over the gold, each with its record in the first run."""
+    run, scored, pairs = join.runs[0], join.gold.scored, []
+    answered = [n for n in scored if run.record_for[n] >= 0]
+    for number in answered[:: -(-len(answered) // count)]:
+        layout, record = join.gold.index.record(number)
+        [expected] = Locator(layout).values([record])
+        if type(expected) is dict:
+            expected = {
+                k: v for k, v in expected.items() if (*layout.values, k) not in (layout.id, layout.type)
+            }
+        layout, record = run.index.record(run.record_for[number])
+        if (
+            type(expected) in (dict, list)
+            and not isinstance(record, Unreadable)
+            and not is_too_deep(expected)
+        ):
+            pairs.append(Pair(expected, record[ENVELOPE] if layout.enveloped else record))
+    return pairs

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from evalregles.auditing.probes import Prober
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import is_right
 from evalregles.hooks.api import Normaliser
@@ -38,6 +37,8 @@ def is_safe(
     before: CompiledRule, after: CompiledRule, step: Step, probed: Sequence[Any], gold: Sequence[Any]
 ) -> bool:
     """The step loses nothing that the rule did not lose already, and merges no two gold values."""
+    from evalregles.auditing.probes import Prober
+
     examples = [pair[0] for pair in step.installed.plugin.equal]
     prober = Prober(after)
     passed = prober.passing([*prober.of_gold([*probed, *examples]), *prober.of_other_values(gold)])

@@ -10,9 +10,10 @@ from evalregles.base.problems import shorten
 from evalregles.render.cells import csv_chunks, name_cell, number_cell, value_cell
 from evalregles.report.audit import AuditData
 from evalregles.report.common import ReportData
-from evalregles.report.comparison import Candidate, ComparisonData, Delta, System, Tested, slice_names
+from evalregles.report.comparison import Candidate, ComparisonData, Delta, System, Tested
 from evalregles.report.figures import Figures, PathFigures
 from evalregles.report.score import ScoreData
+from evalregles.report.slices import slice_names
 
 LONGEST_CELL = 32_000  # Excel's own limit is 32,767
 VALUE_COLUMNS = ("expected", "predicted", "baseline_value")

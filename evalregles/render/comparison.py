@@ -23,8 +23,9 @@ from evalregles.render.outline import (
     value,
     warnings_section,
 )
-from evalregles.report.comparison import Candidate, ComparisonData, Delta, System, Tested, slice_names
+from evalregles.report.comparison import Candidate, ComparisonData, Delta, System, Tested
 from evalregles.report.figures import Figures
+from evalregles.report.slices import slice_names
 from evalregles.rules.model import Measure
 from evalregles.scoring.changes import Change
 

@@ -18,10 +18,10 @@ from evalregles.render.outline import (
     more,
     value,
 )
-from evalregles.report.comparison import slice_names
 from evalregles.report.confusion import Confusion
 from evalregles.report.figures import FieldFigures, Figures, ItemCounts, PathFigures
 from evalregles.report.score import ScoreData
+from evalregles.report.slices import slice_names
 from evalregles.rules.model import Measure
 
 WEAK, BAD = 0.95, 0.8

@@ -11,9 +11,10 @@ from evalregles.render.outline import pair, visible
 from evalregles.render.summary import tracked_line
 from evalregles.report.audit import AuditData
 from evalregles.report.common import ReportData
-from evalregles.report.comparison import MEASURE_NAMES, ComparisonData, NamedTest, falls_too_far, slice_names
+from evalregles.report.comparison import MEASURE_NAMES, ComparisonData, NamedTest, falls_too_far
 from evalregles.report.figures import Figures
 from evalregles.report.score import ScoreData
+from evalregles.report.slices import slice_names
 
 LISTED_ERRORS = 2000
 ERRORS_PER_FIELD = 10

@@ -1,20 +1,17 @@
 """The report of `compare`."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from evalregles.base import jsonio
 from evalregles.base.language import say
 from evalregles.measures.intervals import Interval
 from evalregles.report.common import ReportData
 from evalregles.report.decisions import DecisionFigures
 from evalregles.report.figures import Documents, FieldFigures, Figures, Tracked
 from evalregles.report.gates import ALL_FIELDS
-from evalregles.report.redaction import REDACTED
-from evalregles.report.slices import LEVEL, SliceFigures
+from evalregles.report.slices import LEVEL, SliceFigures, slice_names
 from evalregles.rules.model import Measure
 from evalregles.scoring.changes import Change, Suspect
 
@@ -128,17 +125,6 @@ class Candidate(Struct):
             yield from [NamedTest(document_type, name, "f1", row.f1)] if row.f1 else []
         for paths in self.inner_paths().values():
             yield from (NamedTest(path.type, path.path, "f1", path.f1) for path in paths)
-
-
-def slice_names(slices: Sequence[SliceDelta | SliceFigures]) -> list[str]:
-    """`language = "fr"`. Redacted values are numbered."""
-    names, seen = [], Counter[str]()
-    for row in slices:
-        seen[row.by] += 1
-        names.append(
-            f"{row.by} #{seen[row.by]}" if row.value == REDACTED else f"{row.by} = {jsonio.show(row.value)}"
-        )
-    return names
 
 
 def falls_too_far(test: NamedTest, max_drop: float | None) -> bool:

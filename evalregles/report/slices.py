@@ -12,6 +12,7 @@ from evalregles.base.problems import EvalreglesError, did_you_mean, shorten
 from evalregles.measures.intervals import RatioSums
 from evalregles.measures.outliers import p_value_of_being_worse
 from evalregles.report.figures import Figures, group_figures
+from evalregles.report.redaction import REDACTED
 from evalregles.rules.model import Measure
 from evalregles.scoring.counts import GroupTally
 from evalregles.scoring.system import StoredRows
@@ -121,3 +122,14 @@ def _number_groups(numbers: list[Any]) -> Iterator[list[Any]]:
         return
     ends = {bisect_left(distinct, numbers[(len(numbers) * quarter - 1) // 4]) + 1 for quarter in (1, 2, 3, 4)}
     yield from (distinct[start:end] for start, end in zip([0, *sorted(ends)], sorted(ends)))
+
+
+def slice_names(slices: Sequence[Any]) -> list[str]:
+    """Of figures or of deltas: `language = "fr"`. Redacted values are numbered."""
+    names, seen = [], Counter[str]()
+    for row in slices:
+        seen[row.by] += 1
+        names.append(
+            f"{row.by} #{seen[row.by]}" if row.value == REDACTED else f"{row.by} = {jsonio.show(row.value)}"
+        )
+    return names

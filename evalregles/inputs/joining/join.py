@@ -13,15 +13,13 @@ from msgspec import Struct
 from evalregles.base.problems import EvalreglesError, some
 from evalregles.inputs.finding.layout import ABSENT, GOLD_KEY, PREDICTION_KEY, Input
 from evalregles.inputs.finding.locating import Locator
-from evalregles.inputs.finding.values import is_too_deep
 from evalregles.inputs.inference.columns import match_columns
-from evalregles.inputs.inference.predictions import Pair
 from evalregles.inputs.inference.records import open_input
 from evalregles.inputs.inference.self_check import is_self_check
 from evalregles.inputs.joining.index import BatchPart, Map
 from evalregles.inputs.joining.sides import Gold, Run
 from evalregles.inputs.reading.formats.memory import keys_in
-from evalregles.inputs.reading.lines import ENVELOPE, Unreadable
+from evalregles.inputs.reading.lines import ENVELOPE
 from evalregles.inputs.reading.sources import STANDARD_INPUT_PATH, are_the_same_files, sources_of
 from evalregles.rules.inputs import InputSettings
 from evalregles.rules.model import Rules
@@ -144,26 +142,6 @@ class Join:
             ids = [gold.ids[record] for record in records]
             yield Batch(start, ids, gold.index.parts(records), runs, unreadable, documents is gold.scored)
             start += len(records)
-
-    def some_pairs(self, count: int) -> list[Pair]:
-        """Spread over the gold, each with its record in the first run."""
-        run, scored, pairs = self.runs[0], self.gold.scored, []
-        answered = [n for n in scored if run.record_for[n] >= 0]
-        for number in answered[:: -(-len(answered) // count)]:
-            layout, record = self.gold.index.record(number)
-            [expected] = Locator(layout).values([record])
-            if type(expected) is dict:
-                expected = {
-                    k: v for k, v in expected.items() if (*layout.values, k) not in (layout.id, layout.type)
-                }
-            layout, record = run.index.record(run.record_for[number])
-            if (
-                type(expected) in (dict, list)
-                and not isinstance(record, Unreadable)
-                and not is_too_deep(expected)
-            ):
-                pairs.append(Pair(expected, record[ENVELOPE] if layout.enveloped else record))
-        return pairs
 
     def _bytes(self, records: Sequence[int]) -> int:
         predicted = (run.index.lengths[run.record_for[record]] for run in self.runs for record in records)
