@@ -13,9 +13,9 @@ class EntailmentModel:
         self.minimum, self.batch_size, self.device = minimum, batch_size, device
         source = {"revision": revision, "trust_remote_code": False}
         try:
-            self.tokenizer = AutoTokenizer.from_pretrained(name, **source)
             # Half precision, in which some models are saved, is slow on a CPU.
             model = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32, **source)
+            self.tokenizer = AutoTokenizer.from_pretrained(name, **source)
         except (OSError, ValueError) as error:
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise EvalreglesError(
