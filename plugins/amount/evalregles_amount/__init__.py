@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from evalregles import Normaliser, Quantity, hookimpl, plain_unicode
-from evalregles_number import ascii_digits, load_locale, locales_reading, text_reader
+from evalregles_number import ascii_digits, load_locale, locales_reading, shifted, text_reader
 
 # A dot after a letter, a slash or an Indic vowel sign ends the currency: Rs.5, S/.5.
 NUMBER = r"(?:(?<![^\W\d]|[/\u0900-\u0dff])[.,٫])?\d(?:[\d.,'٫٬،⹁ ]*\d)?"
@@ -20,6 +20,7 @@ OPTIONS = {
         "locale": {"type": "string"},
         "currency": {"type": "string", "pattern": "^[A-Z]{3}$", "examples": ["EUR"]},
         "symbols": {"type": "array", "items": {"type": "string", "minLength": 1}},
+        "scales": {"type": "boolean"},
     },
     "dependentRequired": {"symbols": ["currency"]},
     "additionalProperties": False,
@@ -51,11 +52,30 @@ def usual_symbol(code: str) -> str:
     return str(load_locale("en").currency_symbols.get(code, ""))
 
 
+def scale_splitter(locale: str | None, known: dict[str, str]) -> Callable[[str, bool], tuple[int, str]]:
+    """Parts what follows a number into a power of ten and a currency: "M€", "millions d'euros"."""
+    from evalregles_number.scales import scale_reader
+
+    of_number, of_money = scale_reader(locale), scale_reader(locale, money=True)
+
+    def split(suffix: str, has_currency: bool) -> tuple[int, str]:
+        if suffix.casefold() not in known:  # the M of MAD is no million
+            for cut in range(len(suffix), 0, -1):
+                unit = re.sub(r"^ (?:de |d'|of )", "", suffix[cut:]).strip()
+                power = (of_money if unit or has_currency else of_number)(suffix[:cut].rstrip())
+                if power and (not unit or unit.casefold() in known):
+                    return power, unit
+        return 0, suffix
+
+    return split
+
+
 def build(
-    locale: str | None = None, currency: str | None = None, symbols: Sequence[str] = ()
+    locale: str | None = None, currency: str | None = None, symbols: Sequence[str] = (), scales: bool = False
 ) -> Callable[[Any], Quantity | Decimal | None]:
     read_number = text_reader(locale, money=True)
     known, parts = units(locale, currency, symbols), re.compile(PARTS)
+    split_scale = scale_splitter(locale, known) if scales else None
 
     def currency_of(written: list[str]) -> str | None:
         """One written on both sides must agree, or be a sign and a code that uses it: $5 CAD."""
@@ -75,10 +95,12 @@ def build(
         if match is None:
             return None
         signs = match[1] + match[3] + match[5] + match[7] + "-" * bracketed
-        written = [unit.strip().casefold() for unit in (match[2], match[6]) if unit.strip()]
+        power, suffix = split_scale(match[6].strip(), bool(match[2])) if split_scale else (0, match[6])
+        written = [unit.strip().casefold() for unit in (match[2], suffix) if unit.strip()]
         number = read_number(match[4])
         if number is None or len(signs) > 1:
             return None
+        number = shifted(number, power) if power else number
         number = number.copy_negate() if signs == "-" else number
         if not written:
             return Quantity(number, currency) if currency else number
@@ -89,12 +111,12 @@ def build(
 
 
 def optional(
-    locale: str | None = None, currency: str | None = None, symbols: Sequence[str] = ()
+    locale: str | None = None, currency: str | None = None, symbols: Sequence[str] = (), scales: bool = False
 ) -> Callable[[str], str]:
     """The declared currency, which a bare number is in, and the second mention of any other."""
     own = [written for written, code in units(locale, currency, symbols).items() if code == currency]
     pattern = re.compile("|".join(map(re.escape, sorted(own, key=len, reverse=True))))
-    read = build(locale, currency, symbols)
+    read = build(locale, currency, symbols, scales)
 
     def essentials(text: str) -> str:
         rest = pattern.sub("", re.sub(NO_CENTS, "", ascii_digits(plain_unicode(text))).casefold())

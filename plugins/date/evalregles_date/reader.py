@@ -11,6 +11,7 @@ from evalregles_date.layouts import layout_patterns
 from evalregles_date.names import Names, load_locales, plain
 
 DEFAULT_LANGUAGES = ("fr", "en")
+ANY_DAY = dt.date(2000, 1, 15)
 TIME = re.compile(
     r"(?:(?<=\d)t|,? (?:a |at |um |- )?)(?P<H>\d\d?)"
     r"(?:(?::| ?h ?)(?P<M>\d\d)(?::(?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?| ?min)?| ?h|(?= ?(?:[ap]\.?m|uhr)))"
@@ -64,11 +65,13 @@ class DateReader:
         formats: Sequence[str] = (),
         time: str = "keep",
         pivot: int = 69,
+        zone: str = "keep",
+        precision: str = "day",
     ) -> None:
         if not set(languages) <= set(DEFAULT_LANGUAGES):
             load_locales(languages)
         self.order, self.languages, self.pivot = order, languages, pivot
-        self.keeps_time = time == "keep"
+        self.keeps_time, self.keeps_zone, self.keeps_day = time == "keep", zone == "keep", precision == "day"
         self.formats = [_pattern_of(layout) for layout in formats]
 
     @cached_property
@@ -80,6 +83,10 @@ class DateReader:
         return layout_patterns(self.languages)
 
     def read(self, text: str) -> dt.date | Month | Moment | None:
+        date = self._read(text)
+        return date if date is None or self.keeps_day else month_of(date)
+
+    def _read(self, text: str) -> dt.date | Month | Moment | None:
         if len(text) > 100:
             return None
         text = plain(text)
@@ -100,7 +107,7 @@ class DateReader:
         """The text without what may be left out: weekday, small words, "am", and a time that is ignored."""
         text = plain(text)
         if clock := TIME.search(text):
-            kept = self._at(dt.date.min, clock.groupdict()) if self.read(text) else clock[0]
+            kept = self._at(ANY_DAY, clock.groupdict()) if self.read(text) else clock[0]
             text = text[: clock.start()] + (f" {kept}" if self.keeps_time else "")
         elif self.formats and not self.keeps_time:
             for pattern in self.formats:
@@ -194,10 +201,13 @@ class DateReader:
         if len(fraction) > 6:
             return None
         time = dt.time(hour, int(clock.get("M") or 0), int(clock.get("S") or 0), int(fraction.ljust(6, "0")))
-        if not self.keeps_time:
-            return day
         zone = clock.get("z") or ""
-        return Moment(day, time, "+0000" if zone.isalpha() else zone and zone.replace(":", "").ljust(5, "0"))
+        moment = Moment(
+            day, time, "+0000" if zone.isalpha() else zone and zone.replace(":", "").ljust(5, "0")
+        )
+        if zone and not self.keeps_zone:
+            moment = _in_utc(moment)
+        return moment if self.keeps_time else moment.day
 
     def _formatted(self, parts: dict[str, str | None]) -> dt.date | Month | Moment | None:
         year = self._year(parts.get("Y") or parts.get("y") or "")
@@ -216,6 +226,18 @@ class DateReader:
         if day.year != year or (weekday and self.names.weekdays.get(weekday.rstrip(".")) != day.weekday()):
             return None
         return self._at(day, parts) if parts.get("H") or parts.get("I") else day
+
+
+def month_of(date: dt.date | Month | Moment) -> Month:
+    day = date.day if isinstance(date, Moment) else date
+    return Month(day.year, day.month)
+
+
+def _in_utc(moment: Moment) -> Moment:
+    offset = dt.time(int(moment.zone[1:3]), int(moment.zone[3:]))  # refuses +25:00 and +01:75
+    ahead = dt.timedelta(hours=offset.hour, minutes=offset.minute) * (-1 if moment.zone[0] == "-" else 1)
+    instant = dt.datetime.combine(moment.day, moment.time) - ahead
+    return Moment(instant.date(), instant.time(), "+0000")
 
 
 def _may_be_range(clock: re.Match[str]) -> bool:

@@ -93,8 +93,29 @@ def _notation(
     return re.compile(pattern), str.maketrans({point: ".", " ": None, group: None})
 
 
-def build(locale: str | None = None) -> Callable[[Any], Decimal | None]:
-    read = text_reader(locale)
+def shifted(number: Decimal, places: int) -> Decimal:
+    """The number times a power of ten. `Decimal.scaleb` would round a long one."""
+    sign, digits, exponent = number.as_tuple()
+    return Decimal((sign, digits, int(exponent) + places))
+
+
+def _scaled_reader(locale: str | None) -> Callable[[str], Decimal | None]:
+    from evalregles_number.scales import scale_reader
+
+    read_number, read_scale = text_reader(locale), scale_reader(locale)
+
+    def read(text: str) -> Decimal | None:
+        match = re.fullmatch(r"(.*\d)(\D+)", text) if len(text) <= 100 else None
+        if match is None:
+            return read_number(text)
+        number, power = read_number(match[1]), read_scale(match[2])
+        return None if number is None or power is None else shifted(number, power)
+
+    return read
+
+
+def build(locale: str | None = None, scales: bool = False) -> Callable[[Any], Decimal | None]:
+    read = _scaled_reader(locale) if scales else text_reader(locale)
     return lambda value: (
         read(plain_unicode(value).strip()) if isinstance(value, str) else Decimal(repr(value))
     )
@@ -131,7 +152,10 @@ def evalregles_normalisers() -> list[Normaliser]:
             name="number",
             summary="Numbers as a locale writes them",
             build=build,
-            options={"properties": {"locale": {"type": "string"}}, "additionalProperties": False},
+            options={
+                "properties": {"locale": {"type": "string"}, "scales": {"type": "boolean"}},
+                "additionalProperties": False,
+            },
             accepts=(str, int, float),
             example_options={"locale": "fr"},
             equal=[("1 234,50", 1234.5)],
