@@ -91,7 +91,9 @@ def evalregles_normalisers() -> list[Normaliser]:
             name="synonyms",
             summary="Members of one group",
             build=synonyms,
-            options=_options(groups={"type": "array", "items": group}),
+            # Reading the rules turns `file` into `groups`.
+            options=_options(groups={"type": "array", "items": group}, file={"type": "string"})
+            | {"required": ["groups"]},
             example_options={"groups": [["urgent", "high"]]},
             equal=[("urgent", "high")],
             different=[("urgent", "low")],
@@ -118,6 +120,12 @@ def _rapidfuzz(name: str, summary: str, module: str, function: str, scale: int =
     return Similarity(name, summary, build, ["rapidfuzz"], table)
 
 
+def _word_f1() -> Callable[[str, str], float]:
+    from evalregles.steps.words import word_f1
+
+    return word_f1
+
+
 @hookimpl
 def evalregles_similarities() -> list[Similarity]:
     ratio = "normalized_similarity"
@@ -126,4 +134,5 @@ def evalregles_similarities() -> list[Similarity]:
         _rapidfuzz("indel", "Characters added or removed", "distance.Indel", ratio),
         _rapidfuzz("jaro_winkler", "Shared characters, the first above all", "distance.JaroWinkler", ratio),
         _rapidfuzz("partial", "The shorter text inside the longer", "fuzz", "partial_ratio", scale=100),
+        Similarity("words", "Shared words, as an F1", _word_f1, libraries=()),
     ]
