@@ -41,7 +41,7 @@ OTHER_NAMES = {
 
 
 def build(languages: Sequence[str] = ("fr", "en")) -> Callable[[str], Code | None]:
-    countries = {code for code in load_locale("en").territories if code.isalpha()} - NOT_COUNTRIES
+    countries = set(filter(str.isalpha, map(str, load_locale("en").territories))) - NOT_COUNTRIES
     names = []
     for locale in map(load_locale, languages):
         names += [(name, code) for code, name in locale.territories.items() if code in countries]
