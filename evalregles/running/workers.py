@@ -1,6 +1,5 @@
 """Where batches run: here, in a pool of processes, or on a Dask cluster. Results come back in order."""
 
-import gc
 import os
 import sys
 import threading
@@ -12,11 +11,10 @@ from typing import Any, Protocol
 
 from msgspec import Struct, field
 
-from evalregles.base.limits import YOUNG_OBJECTS
 from evalregles.base.problems import EvalreglesError
 from evalregles.comparing.ruleset import Ruleset, Shapes
 from evalregles.comparing.shape import shape_of_records
-from evalregles.inputs.joining.batches import BatchReader, take
+from evalregles.inputs.joining.batches import BatchReader, GoldBatch, PredictionBatch, take
 from evalregles.inputs.joining.index import Map
 from evalregles.inputs.joining.join import Batch
 from evalregles.rules.model import Measure, RuleFile, Rules
@@ -26,6 +24,7 @@ from evalregles.scoring.columns import documents_by_type
 from evalregles.scoring.run import ScoredRun
 
 BYTES_PER_WORKER = 4 * 2**20  # below this, a process costs more than it saves
+BYTES_PER_FRESH_WORKER = 16 * 2**20  # one that is not forked imports everything again
 MOST_WORKERS = 16
 
 
@@ -59,20 +58,31 @@ class NewKeys(Exception):
 class Worker:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.reader = rules, BatchReader(rules)
-        self._ruleset, self._token = Ruleset(rules), b""
+        self._ruleset = self._undecided = Ruleset(rules)
+        self._token = b""
 
     def __call__(self, work: Work) -> Any:
         gold = self.reader.gold(work.batch)
         if work.task is None or work.shapes is None:
-            return self._shapes(gold.types, self.reader.gold_as_prediction(gold).expected)
+            as_prediction = self.reader.with_corrections(self.reader.gold_as_prediction(gold), gold)
+            return self._shapes(gold.types, as_prediction.expected)
         runs = [self.reader.predictions(work.batch, run, gold) for run in range(len(work.batch.runs))]
         runs = runs or [self.reader.gold_as_prediction(gold)]
         if self._token != work.shapes.token:
-            self._ruleset, self._token = Ruleset(self.rules, work.shapes.by_type), work.shapes.token
-        scored = [ScoredRun(self._ruleset, gold, run, work.task.keeps_right) for run in runs]
+            self._ruleset = Ruleset(self.rules, work.shapes.by_type, with_rulings=True)
+            self._undecided, self._token = Ruleset(self.rules, work.shapes.by_type), work.shapes.token
+        scored = [self._scored(gold, run, work.task.keeps_right) for run in runs]
         if not work.shapes.is_complete and scored[0].has_new_keys():
             raise NewKeys
         return work.task(scored)
+
+    def _scored(self, gold: GoldBatch, predictions: PredictionBatch, keeps_right: bool) -> ScoredRun:
+        if not self.rules.decisions.standing:
+            return ScoredRun(self._ruleset, gold, predictions, keeps_right)
+        run = ScoredRun(self._ruleset, gold, self.reader.with_corrections(predictions, gold), keeps_right)
+        if run.decisions_used:
+            run.score_without_decisions(self._undecided, predictions)
+        return run
 
     def _shapes(self, types: list[str | None], records: list[dict[str, Any]]) -> Shapes:
         return {
@@ -133,15 +143,12 @@ def start_workers(
 
         return partial(_in_order, *connect(scheduler, job, stack)), job
 
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from evalregles.running.pool import process_pool
 
     key = job.token, threading.get_ident()
     _workers[key] = Worker(rules)  # forked processes inherit it
     stack.callback(_workers.pop, key, None)
-    context = multiprocessing.get_context("fork" if _can_fork() else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, initializer=_prepare_process)
-    stack.callback(pool.shutdown, cancel_futures=True)
+    pool = stack.enter_context(process_pool(jobs, _can_fork()))
     return partial(_in_order, pool.submit, 3 * jobs), job
 
 
@@ -152,27 +159,19 @@ def _is_daemon() -> bool:
 
 
 def _can_fork() -> bool:
-    return sys.platform == "linux" and threading.active_count() == 1
+    """A fork copies the locks that other threads hold. `threading` does not see those of Arrow or BLAS."""
+    try:
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1  # noqa: PTH208
+    except OSError:
+        return False
 
 
 def _jobs_that_pay(size: int) -> int:
-    # Without fork, a worker imports the caller's script again, which only the caller can allow.
-    if not _can_fork():
+    # A caller with threads of its own, such as a server, may already keep the processors busy.
+    if sys.platform != "linux" or threading.active_count() > 1:
         return 1
-    return max(1, min(len(os.sched_getaffinity(0)), size // BYTES_PER_WORKER, MOST_WORKERS))
-
-
-def _prepare_process() -> None:
-    import signal
-    from multiprocessing import parent_process
-
-    def leave_with_parent() -> None:
-        parent_process().join()  # type: ignore[union-attr]
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
-    threading.Thread(target=leave_with_parent, daemon=True).start()
-    gc.set_threshold(YOUNG_OBJECTS)
+    share = BYTES_PER_WORKER if _can_fork() else BYTES_PER_FRESH_WORKER
+    return max(1, min(len(os.sched_getaffinity(0)), size // share, MOST_WORKERS))
 
 
 def _in_order(
