@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ def inline_synonym_files(table: dict[str, Any], folder: Path, name: str) -> None
             inline_synonym_files(value, folder, name)
         elif key == "normalise" and isinstance(value, list):
             for step in filter(_names_a_file, value):
-                path = folder / Path(step.pop("file")).expanduser()
+                path = folder / os.path.expanduser(step.pop("file"))  # noqa: PTH111 - Path's may raise
                 if not path.is_file():
                     raise EvalreglesError(
                         f'{name}: synonyms: no file "{path}". The path is relative to this file.'

@@ -15,7 +15,7 @@ STYLES = frozenset(
     ensuremath em bf it rm sc sf sl tt bfseries itshape scshape relax protect - /
     """.split()
 )
-SYMBOLS = {"LaTeX": "LaTeX", "TeX": "TeX", "\\": " "}
+SYMBOLS = {"LaTeX": "LaTeX", "TeX": "TeX", "%": "%", "\\": " "}
 LIGATURES = {"--": "–", "---": "—", "``": "“", "''": "”"}
 
 
@@ -39,7 +39,7 @@ def read(text: str) -> str | None:
     text = re.sub(r"(?:(?<=[^\W\d])|(?<=[.,}]))~(?=[\w{\\])|(?<=\d)~(?=[^\W\d])", " ", text)
     try:
         printed = _printed(LatexWalker(text, tolerant_parsing=False).get_latex_nodes()[0])
-    except (Unreadable, LatexWalkerError, RecursionError):
+    except (Unreadable, LatexWalkerError, RecursionError, IndexError):  # the last, on a text cut short
         return None
     return unicodedata.normalize("NFC", printed) if printed.strip() else None
 
@@ -59,10 +59,16 @@ def _of_node(node: Any) -> str:
         return _of_macro(node)
     if isinstance(node, latexwalker.LatexGroupNode):
         return _printed(node.nodelist)
-    # What lies between two prices is not a formula.
-    if isinstance(node, latexwalker.LatexMathNode) and not re.match(r"\$[\d.,]+\s", node.latex_verbatim()):
+    if isinstance(node, latexwalker.LatexMathNode) and not _is_between_prices(node):
         return _printed(node.nodelist)
     raise Unreadable
+
+
+def _is_between_prices(node: Any) -> bool:
+    """As in "$5-$6" or "5$ or 6$"."""
+    text, end = node.parsing_state.s, node.pos + node.len
+    is_beside_digit = text[node.pos - 1 : node.pos].isdecimal() or text[end : end + 1].isdecimal()
+    return is_beside_digit and not re.search(r"[\\^_]", node.latex_verbatim())
 
 
 def _of_macro(node: Any) -> str:
