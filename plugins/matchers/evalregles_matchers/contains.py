@@ -11,8 +11,8 @@ SYMBOLS = "%‰$€£¥<>≤≥=≠≈±~&@°"
 # Not \w, which leaves out the vowel signs of many scripts.
 LETTER = rf"[^\s\d!-/:-@\[-`{{-~{SYMBOLS}¿¡•·、。،]"
 TOKEN = re.compile(
-    rf"(?P<word>\d+(?:[-.,:/]\d+)*|{LETTER}+(?:[+#]+|-(?![\w ]))?)"
-    rf"|[{SYMBOLS}]|(?<!\w)[-+](?=[$€£¥]?\.?\d)|(?<![\w.])\.(?=\d)|(?<=\d)[-+](?![\w ])"
+    rf"(?P<word>\d+(?:[-.,:/]\d+)*|{LETTER}+(?:[+#]+|-(?!\w))?)"
+    rf"|[{SYMBOLS}]|(?<!\w)[-+](?=[$€£¥]?\.?\d)|(?<![\w.])\.(?=\d)|(?<=\d)[-+](?!\w)"
 )
 NEGATIONS = frozenset(
     """
@@ -27,7 +27,9 @@ NEGATING_PHRASE = re.compile(r"(?i)n't\b|\bn'(?=\w)|\brule[ds]? out\b|\bfree (?:
 # What, just outside the expected text, makes it a piece of a longer word or number.
 JOINED_BEFORE, JOINED_AFTER = re.compile(r"\w[-._&@]?\Z"), re.compile(r"[-._&@]?\w|[-+]")
 NUMBER_BEFORE = re.compile(r"(?:[-+<>≤≥≠≈±~]=? ?[$€£¥]? ?|(?<!\w)\.|\d'|\w/)\Z")
-NUMBER_AFTER = re.compile(r"(?: ?[-/x×^] ?|')\d| \d{3}(?!\d)| \d+/\d")
+NUMBER_AFTER = re.compile(
+    r"(?: ?[-/x×^] ?|')\d| \d{3}(?!\d)| \d+/\d| (?:[kKM]|bn|Mds?|thousand|mille|[mb]illions?|milliards?)\b"
+)
 
 
 class Token(NamedTuple):
@@ -46,7 +48,8 @@ def build(extra: int = 10) -> Callable[[str, str], bool]:
         if _negations(predicted) > _negations(expected):
             return False
         keys = [token.key for token in wanted]
-        runs = (given[at : at + len(keys)] for at, token in enumerate(given) if token.key == keys[0])
+        starts = (at for at in range(len(given) - len(keys) + 1) if given[at].key == keys[0])
+        runs = (given[at : at + len(keys)] for at in starts)
         return any([token.key for token in run] == keys and _stands_alone(text, run) for run in runs)
 
     return accepts

@@ -15,9 +15,9 @@ TITLES = {
     **dict.fromkeys("dr dre docteur docteure doctor dott pr prof professeur professeure".split(), ""),
     **dict.fromkeys("professor me maitre mx rev".split(), ""),
 }
-DEGREE = re.compile(r"(?:,? (?:Ph\.? ?D|MBA|Esq)|, M\.?D)\.?$")
+DEGREE = re.compile(r"(?:,? (?:Ph\.? ?D|MBA|Esq)|, (?:M\.?D|Dr|Prof))\.?$")
 GENERATION = re.compile(r",? (Jr|JR|jr|Sr|SR|sr|II|III|IV)\b\.?(?=,|$)")
-PARTICLES = frozenset("al da de del della den der des di dos du el la le les ten ter van von".split())
+PARTICLES = frozenset("da de del della den der des di dos du el la le les ten ter van von".split())
 
 
 class Reading(NamedTuple):

@@ -50,7 +50,7 @@ UNITS = {
     "s": [
         ("second", "s", "m μ u n", "second seconde sec"),
         ("minute", "min mn", "", "minute min"),
-        ("hour", "h hr", "", "hour heure hr"),
+        ("hour", "h H hr", "", "hour heure hr"),
         ("day", "d j", "", "day jour"),
         ("week", "wk", "", "week semaine"),
     ],
@@ -79,6 +79,7 @@ UNITS = {
     "B": [
         ("byte", "B o", "T G M k Ki Mi Gi Ti", "byte octet"),
         ("kilobyte", "KB Ko", "", ""),
+        ("kilobit", "Kb", "", ""),
         ("bit", "bit b", "T G M k", "bit"),
     ],
     "V": [("volt", "V", "M k m μ u", "volt")],
@@ -108,7 +109,6 @@ REWRITTEN = {
     **{f"{prefix}M": f"{prefix}mol/l" for prefix in "mμunp"},
     **{f"{prefix}b": f"{prefix.upper()}B" for prefix in "mgt"},
     "G": "g",
-    "H": "h",
     "w": "W",
     "v": "V",
     "mw": "mW",
@@ -124,7 +124,9 @@ def unit_named(written: str) -> Unit | None:
     symbols, sloppy, words = _spellings()
     if written in symbols:
         return symbols[written]
-    # The case of "KG" or "Kg" says nothing. That of "Mg" or "mHz" may.
+    # The case of "KG" or "Kg" says nothing. That of "Mg" or "mHz" may, and NM is a nautical mile.
+    if written == "NM":
+        return None
     is_sloppy = written.isupper() or written.islower() or (written.istitle() and written[0] in "KH")
     word = fold(written)
     return (sloppy.get(word) if is_sloppy else None) or words.get(word)
