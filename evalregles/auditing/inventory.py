@@ -25,7 +25,7 @@ MEANINGS = {
     "judge": say("This model rules on the texts that the rules reject"),
     "question": say("What the judge is asked"),
     "unique": say("Repeats in a list count once"),
-    **{acceptor.key: acceptor.meaning for acceptor in ACCEPTORS if not acceptor.reads_as_written},
+    **{acceptor.key: acceptor.meaning for acceptor in ACCEPTORS if acceptor.key != "accept"},
     "weight": say("Weight in the weighted score"),
     "waive": say("These losses are signed for"),
 }

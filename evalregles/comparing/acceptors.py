@@ -24,7 +24,9 @@ class Acceptor(Protocol):
     """The key of a rule that switches it on."""
     switched_off: ClassVar[dict[str, Any]]
     meaning: ClassVar[str]
-    reads_as_written: ClassVar[bool]
+
+    @property
+    def reads_as_written(self) -> bool: ...
 
     def __init__(self, rule: Rule, builder: Builder) -> None: ...
 
@@ -86,11 +88,11 @@ class Threshold:
     key: ClassVar[str] = "threshold"
     switched_off: ClassVar[dict[str, Any]] = {"threshold": None, "similarity": None}
     meaning: ClassVar[str] = say("Texts this similar are equal")
-    reads_as_written: ClassVar[bool] = False
 
     def __init__(self, rule: Rule, builder: Builder) -> None:
         # A threshold may be set above the fields that name a similarity.
-        self.similarity = TextSimilarity(rule.similarity, builder) if rule.similarity else None
+        self.similarity = TextSimilarity(rule, builder) if rule.similarity else None
+        self.reads_as_written = bool(self.similarity and self.similarity.reads_as_written)
         self.threshold = rule.threshold or 1.0
 
     def accepts(self, expected: Any, predicted: Any) -> bool:

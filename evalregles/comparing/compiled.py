@@ -66,13 +66,14 @@ class CompiledRule:
         self.acceptors = [acceptor(settings, builder) for acceptor in acceptors_in(settings)]
         self.credit = None
         if settings.similarity and not settings.threshold:
-            self.credit = TextSimilarity(settings.similarity, builder)
+            self.credit = TextSimilarity(settings, builder)
         self.book = ruled.book if ruled else None
         paths = ruled.book.by_path if ruled else ()
         self.has_rulings = any(
             not path or f"{ruled_path}.".startswith(f"{self.place}.") for ruled_path in paths
         )  # or further in
-        self.keeps_written = bool(settings.accept or self.rulings)
+        readers: list[Acceptor | TextSimilarity] = [*self.acceptors, *filter(None, [self.credit])]
+        self.keeps_written = bool(self.rulings) or any(reader.reads_as_written for reader in readers)
         # Whether two different scalars, here or further in, can earn something.
         self.has_fuzzy_match = self.has_rulings or any(
             acceptors_in(inner) or inner.similarity for _, inner in settings.walk()
@@ -147,7 +148,7 @@ class CompiledRule:
                 return acceptor
         return None
 
-    def as_read_by(self, acceptor: Acceptor, *scalars: Any) -> Sequence[Any]:
+    def as_read_by(self, acceptor: Acceptor | TextSimilarity, *scalars: Any) -> Sequence[Any]:
         return (
             list(map(_written if acceptor.reads_as_written else unspelt, scalars))
             if self.keeps_written
@@ -155,7 +156,7 @@ class CompiledRule:
         )
 
     def credit_of(self, expected: Any, predicted: Any) -> float:
-        return self.credit.ratio(unspelt(expected), unspelt(predicted)) if self.credit else 0.0
+        return self.credit.ratio(*self.as_read_by(self.credit, expected, predicted)) if self.credit else 0.0
 
 
 def _written(value: Any) -> Any:

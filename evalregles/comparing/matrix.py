@@ -144,7 +144,9 @@ class LargeTable:
                 right[row] = [value == other or rule.accepts(value, other) for other in predicted]
         cells = _cells(self.gains, list(rows), list(columns))
         if rule.credit:
-            ratios = rule.credit.table(*by_chain)
+            ratios = rule.credit.table(
+                *(list(rule.as_read_by(rule.credit, *side)) for side in (expected, predicted))
+            )
             ratios[right] = 0
             ratios *= CREDIT
             self.gains[cells] += ratios

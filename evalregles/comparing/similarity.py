@@ -1,11 +1,12 @@
 """A plugin's measure of two texts, checked, one pair at a time or a whole table."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from evalregles.hooks.registry import registry
-from evalregles.steps.chain import Builder
+from evalregles.rules.model import Rule
+from evalregles.steps.chain import REMEMBERED_TEXTS, Builder
 
 if TYPE_CHECKING:
     from evalregles.comparing.matrix import Numbers
@@ -14,14 +15,33 @@ if TYPE_CHECKING:
 class TextSimilarity:
     """It is 0 unless the chain left text on both sides."""
 
-    def __init__(self, name: str, builder: Builder) -> None:
-        self._installed, self._builder = registry().similarities[name], builder
+    def __init__(self, rule: Rule, builder: Builder) -> None:
+        assert rule.similarity
+        self._installed, self._builder = registry().similarities[rule.similarity], builder
+        self._steps = rule.normalise
+        self.reads_as_written = self._installed.plugin.by_words
+        self._spaced = lru_cache(REMEMBERED_TEXTS, typed=True)(self._with_spaces)
+
+    def _with_spaces(self, value: Any) -> Any:
+        """What the chain gives, with the steps that close spaces run on each word apart."""
+        for step in self._steps:
+            if step.name in ("text", "spaces") and type(value) is str:
+                value = " ".join(str(step.function(word)) for word in value.split())
+            elif (result := step.read(value)) is not None:
+                value = result
+        return value
+
+    def _prepared(self, value: Any) -> Any:
+        return self._spaced(value) if self.reads_as_written and type(value) is str else value
 
     @cached_property
     def _measure(self) -> Callable[[str, str], float]:
         return self._builder.measure(self._installed)
 
     def ratio(self, expected: object, predicted: object) -> float:
+        return self._ratio(self._prepared(expected), self._prepared(predicted))
+
+    def _ratio(self, expected: object, predicted: object) -> float:
         if type(expected) is not str or type(predicted) is not str:
             return 0.0
         try:
@@ -35,6 +55,7 @@ class TextSimilarity:
     def table(self, expected: list[Any], predicted: list[Any]) -> "Numbers":
         import numpy as np
 
+        expected, predicted = (list(map(self._prepared, side)) for side in (expected, predicted))
         rows, columns = ([n for n, v in enumerate(side) if type(v) is str] for side in (expected, predicted))
         if len(rows) == len(expected) and len(columns) == len(predicted):
             return self._table_of_texts(expected, predicted)
@@ -49,7 +70,9 @@ class TextSimilarity:
 
         table = self._installed.plugin.table
         if table is None:
-            return np.array([np.array([self.ratio(text, other) for other in predicted]) for text in expected])
+            return np.array(
+                [np.array([self._ratio(text, other) for other in predicted]) for text in expected]
+            )
         try:
             ratios = np.asarray(table(expected, predicted), dtype=np.float64)
             if ratios.shape != (len(expected), len(predicted)) or not 0 <= ratios.min() <= ratios.max() <= 1:

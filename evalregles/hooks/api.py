@@ -54,6 +54,8 @@ class Similarity(Struct, frozen=True):
     libraries: Sequence[str] | None = None
     table: Callable[[list[str], list[str]], Any] | None = None
     """The measure of every pair of two lists at once, as an array, where that is quicker."""
+    by_words: bool = False
+    """Whether it needs the spaces between words, which `text` and `spaces` would close."""
 
 
 class Matcher(Struct, frozen=True):

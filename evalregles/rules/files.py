@@ -14,6 +14,7 @@ from evalregles.base.text import decode_text, read_bytes
 from evalregles.rules.model import RuleFile
 from evalregles.rules.schema_forms import is_table_by_type, without_models
 from evalregles.rules.schemas import read_schema, with_references
+from evalregles.rules.synonym_files import inline_synonym_files
 
 RulesSource = str | os.PathLike[str] | Mapping[str, Any] | None
 UNNAMED = "rules"
@@ -104,6 +105,7 @@ def _with_ancestors(
         if not (folder / parent).is_file():
             raise EvalreglesError(f'{name}: extends: no file "{parent}". The path is relative to this file.')
         ancestors = _read(folder / parent, descendants)
+    inline_synonym_files(table, folder, name)
     schemas = dict(given_schemas)
 
     def data_path(path: Any) -> Any:

@@ -134,5 +134,5 @@ def evalregles_similarities() -> list[Similarity]:
         _rapidfuzz("indel", "Characters added or removed", "distance.Indel", ratio),
         _rapidfuzz("jaro_winkler", "Shared characters, the first above all", "distance.JaroWinkler", ratio),
         _rapidfuzz("partial", "The shorter text inside the longer", "fuzz", "partial_ratio", scale=100),
-        Similarity("words", "Shared words, as an F1", _word_f1, libraries=()),
+        Similarity("words", "Shared words, as an F1", _word_f1, libraries=(), by_words=True),
     ]

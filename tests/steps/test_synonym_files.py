@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
+import evalregles
 from evalregles.rules.synonym_files import inline_synonym_files, read_groups
-from support import refusal, write
+from support import gold, predictions, refusal, score, write
 
 GROUPS = [["été", "summer", "Sommer"], ["Paris, France", "Paname"]]
 
@@ -49,3 +50,15 @@ def test_a_file_adds_to_the_groups_at_any_depth():
 def test_a_missing_file_is_named():
     table = {"document": {"normalise": [{"use": "synonyms", "file": "s.csv"}]}}
     assert 'r.toml: synonyms: no file "s.csv"' in refusal(inline_synonym_files, table, Path(), "r.toml")
+
+
+def test_the_content_is_scored_signed_and_audited():
+    rules = write("rules/r.toml", '[fields.f]\nnormalise = ["text", { use = "synonyms", file = "s.csv" }]\n')
+    expected, predicted, reports = [{"f": "Urgent"}], [{"f": "high"}], []
+    for row in ("urgent,low", "urgent,high"):
+        write("rules/s.csv", row)
+        reports.append(score(expected, predicted, rules, jobs=2))
+    assert [report.total.correct for report in reports] == [0, 1]
+    assert reports[0].signature != reports[1].signature
+    audit = evalregles.audit(gold=gold(*expected), predictions=predictions(*predicted), rules=rules)
+    assert "words" in [finding.get("loss") for finding in audit.to_dict()["findings"]]

@@ -254,3 +254,12 @@ print(*sorted(name for name in sys.modules if name.startswith(heavy)))
 def test_words_is_an_f1(first, second, f1):
     measure = registry().similarities["words"].plugin.build()
     assert measure(first, second) == measure(second, first) == pytest.approx(f1)
+
+
+@pytest.mark.parametrize("size", [1, 60])
+def test_words_sees_the_spaces_that_text_closes(size):
+    expected = [f"Envoyer le devis n{n}" for n in range(size)]
+    predicted = [f"envoyer LE contrat n{n}" for n in reversed(range(size))]
+    assert one(expected, predicted, similarity="words").total.score == pytest.approx(0.75)
+    assert equal(expected, predicted, similarity="words", threshold=0.75)
+    assert not equal(expected, predicted, similarity="words", threshold=0.8)
