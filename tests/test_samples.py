@@ -60,7 +60,9 @@ def test_cord():
     assert evalregles.audit(rules=CORD).passed
 
 
-@pytest.mark.parametrize(("rules", "figures"), [*zip(EXAMPLES, [(27, 30), (23, 25), (44, 48), (137, 170)])])
+@pytest.mark.parametrize(
+    ("rules", "figures"), [*zip(EXAMPLES, [(27, 30), (23, 25), (44, 48), (137, 170), (13, 16)])]
+)
 def test_examples_score_and_pass_their_audit(rules, figures):
     total = evalregles.evaluate(rules=rules).total
     assert (total.correct, total.total) == figures

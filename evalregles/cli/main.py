@@ -149,7 +149,7 @@ def explain(
 
 
 @main.command()
-@click.option("--example", metavar="NAME", help="cv, commande, compte_rendu or references.")
+@click.option("--example", metavar="NAME", help="cv, commande, compte_rendu, references or signataires.")
 @click.option(
     "--regles",
     "rules",

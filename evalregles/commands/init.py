@@ -102,8 +102,10 @@ def _example_files(name: str, target: Path) -> dict[Path, bytes]:
     folder = resources.folder("regles")
     files = {target: (folder / f"{name}.toml").read_bytes()}
     table = tomllib.loads(files[target].decode())
-    for side in ("gold", "predictions"):
-        for file in sorted(folder.glob(table[side]["path"])):
+    for pattern in filter(
+        None, (table["gold"]["path"], table["predictions"]["path"], table.get("decisions"))
+    ):
+        for file in sorted(folder.glob(pattern)):
             files[target.parent / file.relative_to(folder)] = file.read_bytes()
     return files
 
