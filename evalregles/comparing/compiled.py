@@ -138,8 +138,10 @@ class CompiledRule:
 
     def ruling_or_chain(self, expected: Any, predicted: Any) -> bool | None:
         """What settles two `Spelt` scalars before any acceptor is tried, if anything does."""
-        if self.rulings and (verdict := self.rulings.verdict(_written(expected), _written(predicted))):
-            return verdict == "same"
+        ruling = self.rulings.find(_written(expected), _written(predicted)) if self.rulings else None
+        # A judge is only asked about what the rules reject, so its `different` must not outlive a new step.
+        if ruling and (ruling.verdict == "same" or ruling.judge is None):
+            return ruling.verdict == "same"
         return (type(expected) is Spelt is type(predicted) and expected.value == predicted.value) or None
 
     def acceptor_of(self, expected: Any, predicted: Any) -> Acceptor | None:

@@ -199,3 +199,8 @@ def test_rows_figures_and_ledger_agree_under_decisions(data, table, draws):
     assert sum(row["verdict"] == "right" for row in report.rows("values")) == counts(report.total)[0]
     ledger = evalregles.audit(*sides, table).ledger
     assert ledger.as_written + sum(line.gained for line in ledger.steps) == report.total.correct
+
+
+def test_a_judges_different_does_not_override_a_step():
+    line = ruling("a b", "b a", "different", judge="m")
+    assert decide("a b", "b a", line, normalise=["word_order"]).total.correct == 1
