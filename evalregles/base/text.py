@@ -60,7 +60,9 @@ def shared_start(first: str, second: str) -> int:
 def label(raw: Any) -> str | None:
     """An id or a type, as text."""
     if type(raw) is str:
-        text = unicodedata.normalize("NFC", raw).strip().strip("\ufeff\u200b")
+        text = (
+            raw.strip() if raw.isascii() else unicodedata.normalize("NFC", raw).strip().strip("\ufeff\u200b")
+        )
         # pandas writes the id 1 as 1.0 once a cell of its column is empty.
         return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text or None
     if type(raw) is float and raw.is_integer():

@@ -125,7 +125,7 @@ class Point:
         ("2026-10-14T09:30:00+00:00", pd.Timestamp("2026-10-14T09:30Z")),
         ("Léa", "Léa".encode()),
         ("x", np.str_("x")),
-        ([None, None, None], (math.nan, pd.NA, np.datetime64("NaT"))),
+        ([None, None, None], (math.nan, pd.NA, np.datetime64("NaT", "s"))),
         ("https://example.org/a", pydantic.HttpUrl("https://example.org/a")),
         ("a", Path("a")),
         (2, pa.scalar(2)),
