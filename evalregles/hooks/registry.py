@@ -17,6 +17,10 @@ from evalregles.base.problems import EvalreglesError, did_you_mean, some
 from evalregles.hooks.api import Hooks, Judge, Matcher, Normaliser, Reader, Similarity
 
 T = TypeVar("T", Normaliser, Similarity, Matcher, Judge, Reader)
+# Rules in format 1 could give these names to their own chains and plugins, which therefore come first.
+YIELDING_NAMES = frozenset(
+    "boolean country identifier language latex percent period quantity time url words".split()
+)
 
 
 class Package:
@@ -138,7 +142,11 @@ class Registry:
                     f"{type(error).__name__}: {error}. Fix or uninstall that package."
                 ) from error
             for plugin in plugins:
-                if plugin.name in found:
+                rival = found.get(plugin.name)
+                if rival and plugin.name in YIELDING_NAMES and rival.package.is_bundled != package.is_bundled:
+                    if package.is_bundled:
+                        continue
+                elif rival:
                     raise EvalreglesError(
                         f"The packages {found[plugin.name].package.name} and {package.name} both claim "
                         f'the name "{plugin.name}". Uninstall one, or rename what it provides.'

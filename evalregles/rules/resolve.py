@@ -9,7 +9,7 @@ from msgspec import structs
 
 from evalregles.base.problems import EvalreglesError, did_you_mean
 from evalregles.base.validation import packaged
-from evalregles.hooks.registry import registry
+from evalregles.hooks.registry import YIELDING_NAMES, registry
 from evalregles.rules.decisions import read_decisions
 from evalregles.rules.files import RulesSource, read_rule_files
 from evalregles.rules.inputs import InputSettings
@@ -66,7 +66,7 @@ class _Resolver:
 
     def rules(self) -> Rules:
         for name, (chain, origin) in self.chains.items():
-            if name in registry().normalisers:
+            if name in registry().normalisers and name not in YIELDING_NAMES:
                 self._report(origin, "a step already has this name. Rename the chain.")
             self._steps(chain, origin, [], (name,))
         chains: dict[Origin, tuple[Any, ...]] = {}
@@ -129,7 +129,8 @@ class _Resolver:
         for index, written in enumerate(chain):
             options = dict(written) if isinstance(written, dict) else {"use": written}
             name = options.pop("use", None)
-            if name in installed:
+            is_chain = name in YIELDING_NAMES and name in self.chains and name not in within and not options
+            if name in installed and not is_chain:
                 try:
                     steps.append(self.builder.step(installed[name], options, tuple(steps)))
                 except BadOptions as bad:

@@ -183,3 +183,14 @@ def test_keys_that_one_type_has_none_of():
     expected = [*gold({"f": {"a": 1}}, type="t"), {"id": "d2", "type": "u", "attendu": {"f": {"b": 1}}}]
     rules = {"fields": {"f": {"keys": ["a"]}}}
     assert "(u)" in refusal(evalregles.evaluate, expected, predictions({}, {"f": {"b": 9}}), rules)
+
+
+def test_a_chain_or_a_plugin_keeps_a_name_that_a_bundled_step_also_has(install):
+    sides = [{"a": "x"}], [{"a": "X"}]
+    assert score(*sides, {"chains": {"url": ["case"]}, "document": {"normalise": ["url"]}}).total.correct == 1
+    install("""
+        @hookimpl
+        def evalregles_normalisers():
+            return [Normaliser("country", "A team's own", lambda: str.upper)]
+    """)
+    assert score(*sides, {"document": {"normalise": ["country"]}}).total.correct == 1

@@ -27,7 +27,7 @@ Reason = Literal["absent", "null", "invalid", "unreadable", "empty"]
 
 
 class BadGold(Exception):
-    """Raised with the document's position and the cause. The session knows its file and line."""
+    """Raised with the document's position and the cause. `Session` knows its file and line."""
 
 
 class GoldBatch(Struct):
