@@ -1,6 +1,8 @@
 """The findings that need no probe: failing examples, unused rules, unread values, idle steps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 from evalregles.auditing.evidence import Evidence
 from evalregles.auditing.finding import EXAMPLES, Example, Finding, finding
@@ -29,16 +31,15 @@ def check_examples(ruleset: Ruleset) -> Iterator[Finding]:
     for where, rule in _all_rules(ruleset):
         for step in rule.normalise:
             first_uses.setdefault(step.name, (step, where))
-    for name, (step, where) in first_uses.items():
-        if examples := _failed_examples_of(step, ruleset.rules.builder):
-            template = 'The step "{name}", from {package}, fails its own examples.'
-            message = say(template, name=name, package=step.installed.package.name)
-            yield finding("example", where, message, *examples, level="error")
-    matchers = {use.name: (use, path) for path, rule in _all_rules(ruleset) for use in rule.accept}
-    for name, (use, where) in matchers.items():
-        if examples := _failed_examples_of_matcher(use):
-            template = 'The matcher "{name}", from {package}, fails its own examples.'
-            message = say(template, name=name, package=use.installed.package.name)
+    matchers = {use.name: (use, where) for where, rule in _all_rules(ruleset) for use in rule.accept}
+    uses: list[tuple[Step | MatcherUse, PathKey]] = [*first_uses.values(), *matchers.values()]
+    for use, where in uses:
+        if examples := _failed_examples_of(use, ruleset.rules.builder):
+            if isinstance(use, Step):
+                template = 'The step "{name}", from {package}, fails its own examples.'
+            else:
+                template = 'The matcher "{name}", from {package}, fails its own examples.'
+            message = say(template, name=use.name, package=use.installed.package.name)
             yield finding("example", where, message, *examples, level="error")
 
 
@@ -47,34 +48,24 @@ def _all_rules(ruleset: Ruleset) -> Iterator[tuple[PathKey, Rule]]:
         yield from ((PathKey(document_type, path), rule) for path, rule in root.walk())
 
 
-def _failed_examples_of_matcher(use: MatcherUse) -> list[Example]:
+def _failed_examples_of(use: Step | MatcherUse, builder: Builder) -> list[Example]:
     plugin = use.installed.plugin
+    options = plugin.example_options or (use.options if needs_options(plugin) else {})
+    accepts: Callable[[Any, Any], bool]
     try:
-        matcher = MatcherUse(
-            use.installed, plugin.example_options or (use.options if needs_options(plugin) else {})
-        )
+        if isinstance(use, Step):
+            accepts = partial(
+                is_right, CompiledRule(Rule(normalise=(builder.step(use.installed, options),)), builder)
+            )
+        else:
+            accepts = MatcherUse(use.installed, options).accepts
     except BadOptions as bad:
         raise use.installed.failure(ValueError(bad.violations[0][1]), "on its example options") from bad
     return [
         Example(first, second, note=key)
         for key, pairs in (("equal", plugin.equal), ("different", plugin.different))
         for first, second in pairs
-        if matcher.accepts(first, second) != (key == "equal")
-    ]
-
-
-def _failed_examples_of(step: Step, builder: Builder) -> list[Example]:
-    plugin = step.installed.plugin
-    options = plugin.example_options or (step.options if needs_options(plugin) else {})
-    try:
-        rule = CompiledRule(Rule(normalise=(builder.step(step.installed, options),)), builder)
-    except BadOptions as bad:
-        raise step.installed.failure(ValueError(bad.violations[0][1]), "on its example options") from bad
-    return [
-        Example(first, second, note=key)
-        for key, pairs in (("equal", plugin.equal), ("different", plugin.different))
-        for first, second in pairs
-        if is_right(rule, first, second) != (key == "equal")
+        if accepts(first, second) != (key == "equal")
     ]
 
 

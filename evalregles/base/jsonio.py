@@ -77,6 +77,17 @@ def canonical(value: object) -> str:
     return json.dumps(value, sort_keys=True, default=str)
 
 
+def same_as_written(first: Any, second: Any) -> bool:
+    """`==`, except that true is not 1."""
+    if first != second:
+        return False
+    if type(first) is list:
+        return all(map(same_as_written, first, second))
+    if type(first) is dict:
+        return all(same_as_written(value, second[key]) for key, value in first.items())
+    return (type(first) is bool) == (type(second) is bool)
+
+
 def show(value: object) -> str:
     """A value on one line, as a person would write it in JSON."""
     return _show(value)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from evalregles.base.jsonio import same_as_written
 from evalregles.comparing.acceptors import Acceptor, acceptors_in
 from evalregles.comparing.normalised import Spelt, WholeList, WholeObject, unspelt
 from evalregles.comparing.rulings import NO_RULINGS, Ruled, Rulings
@@ -69,9 +70,8 @@ class CompiledRule:
             self.credit = TextSimilarity(settings, builder)
         self.book = ruled.book if ruled else None
         paths = ruled.book.by_path if ruled else ()
-        self.has_rulings = any(
-            not path or f"{ruled_path}.".startswith(f"{self.place}.") for ruled_path in paths
-        )  # or further in
+        # Whether a ruling names this path, or one further in.
+        self.has_rulings = any(not path or f"{other}.".startswith(f"{self.place}.") for other in paths)
         readers: list[Acceptor | TextSimilarity] = [*self.acceptors, *filter(None, [self.credit])]
         self.keeps_written = bool(self.rulings) or any(reader.reads_as_written for reader in readers)
         # Whether two different scalars, here or further in, can earn something.
@@ -188,14 +188,3 @@ class _Fields(dict[str, CompiledRule]):
             ruled=parent.ruled,
         )
         return self[key]
-
-
-def same_as_written(first: Any, second: Any) -> bool:
-    """`==`, except that true is not 1."""
-    if first != second:
-        return False
-    if type(first) is list:
-        return all(map(same_as_written, first, second))
-    if type(first) is dict:
-        return all(same_as_written(value, second[key]) for key, value in first.items())
-    return (type(first) is bool) == (type(second) is bool)

@@ -11,7 +11,7 @@ from evalregles.render.cells import csv_chunks, name_cell, number_cell, value_ce
 from evalregles.report.audit import AuditData
 from evalregles.report.common import ReportData
 from evalregles.report.comparison import Candidate, ComparisonData, Delta, System, Tested
-from evalregles.report.figures import Figures, PathFigures
+from evalregles.report.figures import Figures, PathFigures, Tracked
 from evalregles.report.score import ScoreData
 from evalregles.report.slices import slice_names
 
@@ -83,6 +83,16 @@ def _sources(report: ReportData) -> Iterator[Cells]:
         yield {"row": "version", "source": f"evalregles {origin.version}"}
 
 
+def _tracked(number: Tracked) -> Cells:
+    return {
+        "row": "tracked",
+        "field": number.name,
+        "count": number.count,
+        "sum": number.sum,
+        "mean": number.mean,
+    }
+
+
 def _figures(row: Figures | PathFigures) -> Cells:
     cells: Cells = {"precision": row.precision, "recall": row.recall, "f1": row.f1}
     if isinstance(row, Figures):
@@ -116,10 +126,7 @@ def _score_rows(report: ScoreData) -> Iterator[Cells]:
             }
     for name, row in zip(slice_names(report.slices), report.slices):
         yield {"row": "slice", "slice": name, "count": row.documents, **_figures(row)}
-    yield from (
-        {"row": "tracked", "field": n.name, "count": n.count, "sum": n.sum, "mean": n.mean}
-        for n in report.tracked
-    )
+    yield from map(_tracked, report.tracked)
     for error in errors:
         where = {"type": error.type, "field": error.field, "run": error.run, "id": error.id}
         sides = {"expected": error.expected, "predicted": error.predicted}
@@ -163,15 +170,7 @@ def _comparison_rows(report: ComparisonData) -> Iterator[Cells]:
             for row in _candidate_rows(report.systems[0], system, candidate)
         )
     for system in report.systems:
-        for n in system.tracked:
-            yield {
-                "row": "tracked",
-                "candidate": system.name,
-                "field": n.name,
-                "count": n.count,
-                "sum": n.sum,
-                "mean": n.mean,
-            }
+        yield from (_tracked(number) | {"candidate": system.name} for number in system.tracked)
     for s in report.suspect_gold:
         yield {
             "row": "suspect",

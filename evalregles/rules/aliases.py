@@ -1,5 +1,6 @@
 """`aliases`: other spellings of a key, replaced by its name on both sides."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from evalregles.rules.model import ANY, EVERY_KEY, Rule, has_alternatives
@@ -7,6 +8,10 @@ from evalregles.rules.model import ANY, EVERY_KEY, Rule, has_alternatives
 
 class TwoSpellings(Exception):
     """One object has two spellings of a key, with different values."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f'two spellings of "{name}" have different values')
+        self.name = name
 
 
 def has_aliases(rule: Rule) -> bool:
@@ -22,13 +27,21 @@ def without_aliases(rule: Rule, value: Any) -> Any:
     if has_alternatives(value):
         return {ANY: without_aliases(rule, value[ANY])}
     names = {alias: name for name, inner in rule.fields.items() for alias in inner.aliases}
+
+    def entry(key: str, inner: Any) -> tuple[str, Any]:
+        name = names.get(key) or key
+        inner_rule = rule.fields.get(EVERY_KEY if rule.map else name)
+        return name, without_aliases(inner_rule, inner) if inner_rule else inner
+
+    return merged(entry(key, inner) for key, inner in value.items())
+
+
+def merged(entries: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """One object, from keys that now have their names. Under one name, a value beats a null."""
     result: dict[str, Any] = {}
-    for key, inner in value.items():
-        name: str = names.get(key) or key
-        if inner_rule := rule.fields.get(EVERY_KEY if rule.map else name):
-            inner = without_aliases(inner_rule, inner)
+    for name, value in entries:
         if result.get(name) is None:
-            result[name] = inner
-        elif inner is not None and inner != result[name]:
-            raise TwoSpellings(f'two spellings of "{name}" have different values')
+            result[name] = value
+        elif value is not None and value != result[name]:
+            raise TwoSpellings(name)
     return result

@@ -12,8 +12,9 @@ from typing import Any
 from msgspec import Struct
 
 from evalregles.base import jsonio
+from evalregles.base.jsonio import same_as_written
 from evalregles.comparing.bulk import Column, can_count_in_bulk, levels
-from evalregles.comparing.compiled import CompiledRule, same_as_written
+from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normalised import is_value
 from evalregles.comparing.normaliser import LeftOut, normalise, normalise_both, normalise_scalars
 from evalregles.comparing.ruleset import Ruleset

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from evalregles.base import jsonio
+from evalregles.base.jsonio import same_as_written
 from evalregles.inputs.finding.layout import ABSENT
 from evalregles.inputs.finding.values import Values
 from evalregles.rules.model import ANY, Decision, has_alternatives
@@ -16,7 +16,7 @@ def corrected(values: Values, correction: Decision) -> Values | None:
 
 
 def _mended(value: Any, place: str, correction: Decision) -> Any:
-    if not place and _is_written_alike(value, correction.expected):
+    if not place and same_as_written(value, correction.expected):
         return correction.corrected
     if type(value) is dict and has_alternatives(value):
         choices = value[ANY]
@@ -41,12 +41,3 @@ def _mended(value: Any, place: str, correction: Decision) -> Any:
             if (inner := _mended(value.get(name), place[1 + len(name) :], correction)) is not ABSENT:
                 return value | {name: inner}
     return ABSENT
-
-
-def _is_written_alike(first: Any, second: Any) -> bool:
-    """`==`, except that true is not 1."""
-    return (
-        bool(first == second)
-        and jsonio.canonical(first).count("true") == jsonio.canonical(second).count("true")
-        and isinstance(first, bool) == isinstance(second, bool)
-    )

@@ -19,6 +19,7 @@ from evalregles.inputs.finding.values import ITEMS, Values, first_answers, is_to
 from evalregles.inputs.finding.wrappers import Unwrapper
 from evalregles.inputs.reading.lines import Unreadable, decode_lines
 from evalregles.inputs.reading.store import ByteRanges
+from evalregles.rules.aliases import TwoSpellings, merged
 
 NOT_OPENINGS = bytes(set(range(256)) - set(b"[{\n"))
 
@@ -78,10 +79,8 @@ class DecodedRecords:
         return self.values[position][ITEMS] if position in self.lists else self.values[position]
 
     def repair_inner_texts(self, gold: Sequence[Values]) -> None:
-        names = self.layout.settings.rename
         for n, (values, expected) in enumerate(zip(self.values, gold)) if self.layout.settings.repair else ():
-            facing = expected | {old: expected.get(new) for old, new in names.items()}
-            if (mended := with_inner_texts_parsed(values, facing)) is not values:
+            if (mended := with_inner_texts_parsed(values, self._under_both_names(expected))) is not values:
                 self.values[n] = mended
                 self.repaired.add(n)
                 if is_too_deep(mended):
@@ -94,10 +93,14 @@ class DecodedRecords:
         for n, values in enumerate(self.values):
             if self.layout.cell_mark:
                 values = {k: (type(cell) is str and container(cell)) or cell for k, cell in values.items()}
-            facing = gold[n] | {old: gold[n].get(new) for old, new in names.items()} if gold else {}
+            facing = self._under_both_names(gold[n]) if gold else {}
             self.values[n], levels = unwrapper.record(values, facing)
             confidence.append({names.get(key, key): level for key, level in levels.items()})
         return confidence
+
+    def _under_both_names(self, expected: Values) -> Values:
+        """The gold's values, also under the keys that these records have before `rename`."""
+        return expected | {old: expected.get(new) for old, new in self.layout.settings.rename.items()}
 
     def _check_unchanged(self, ranges: ByteRanges, lines: list[bytes], ids: list[str]) -> None:
         written, has_moved = pick(self.records, self.layout.id), False
@@ -224,12 +227,8 @@ class DecodedRecords:
             return set()
         used = names.keys() & chain.from_iterable(self.values)
         for n, values in enumerate(self.values):
-            renamed: Values = {}
-            self.values[n] = renamed
-            for key, value in values.items():
-                name = names.get(key, key)
-                if renamed.get(name) is None:
-                    renamed[name] = value
-                elif value is not None and value != renamed[name]:
-                    self.refuse(n, f'`rename` gives two different values the name "{name}"')
+            try:
+                self.values[n] = merged((names.get(key, key), value) for key, value in values.items())
+            except TwoSpellings as clash:
+                self.refuse(n, f'`rename` gives two different values the name "{clash.name}"')
         return used

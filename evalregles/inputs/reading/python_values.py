@@ -37,7 +37,7 @@ def _one_step_plainer(value: Any, in_table: bool, by_alias: bool) -> Any:
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, str):
-        return str.__str__(value)[:] if type(value).__name__ != "str_" else value.item()  # type: ignore[attr-defined]
+        return str.__str__(value)[:]
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat().removesuffix("T00:00:00" if in_table else "")
     if isinstance(value, bytes):
