@@ -82,7 +82,9 @@ def common_keys(rules: Rules, join: Join | None, title: str | None, details: Det
 
 
 def files_named_by(rules: Rules) -> list[Path]:
-    paths = [name for file in rules.files for name in (file.name, *file.schemas)] + rules.decisions.files
+    paths = [
+        name for file in rules.files for name in (file.name, *file.schemas, *file.synonym_files)
+    ] + rules.decisions.files
     referred_to = (urlsplit(uri) for file in rules.files for uris in file.schemas.values() for uri in uris)
     paths += [
         unquote(uri.path).removeprefix("/" * (os.name == "nt")) for uri in referred_to if uri.scheme == "file"

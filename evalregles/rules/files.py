@@ -105,7 +105,7 @@ def _with_ancestors(
         if not (folder / parent).is_file():
             raise EvalreglesError(f'{name}: extends: no file "{parent}". The path is relative to this file.')
         ancestors = _read(folder / parent, descendants)
-    inline_synonym_files(table, folder, name)
+    synonym_files = inline_synonym_files(table, folder, name)
     schemas = dict(given_schemas)
 
     def data_path(path: Any) -> Any:
@@ -128,7 +128,7 @@ def _with_ancestors(
         for key, resolve in (("path", data_path), ("schema", schema_path)):
             if isinstance(side, dict) and key in side:
                 side[key] = _each(side[key], resolve)
-    return [*ancestors, RuleFile(name, table, schemas, hash_of_bytes(content))]
+    return [*ancestors, RuleFile(name, table, schemas, hash_of_bytes(content), synonym_files)]
 
 
 def _each(value: Any, change: Any) -> Any:

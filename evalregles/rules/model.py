@@ -154,6 +154,7 @@ class RuleFile(Struct, frozen=True):
     table: dict[str, Any]
     schemas: dict[str, dict[str, Any]]
     hash: str
+    synonym_files: list[str]
 
 
 class Decision(Struct, gc=False):

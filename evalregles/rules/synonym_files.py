@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +15,29 @@ from evalregles.base.text import read_text
 DELIMITERS = "\t;,|"
 
 
-def inline_synonym_files(table: dict[str, Any], folder: Path, name: str) -> None:
-    """Changes the table of the rules file `name` in place. What is malformed is left for validation."""
+def inline_synonym_files(table: dict[str, Any], folder: Path, name: str) -> list[str]:
+    """Changes the table of the rules file `name` in place, and gives the files that it read.
+
+    What is malformed is left for validation.
+    """
+    named = table["chains"].values() if isinstance(table.get("chains"), dict) else ()
+    chains = (chain for chain in (*named, *_chains_of_rules(table)) if isinstance(chain, list))
+    paths = []
+    for step in (step for chain in chains for step in chain if _names_a_file(step)):
+        path = folder / os.path.expanduser(step.pop("file"))  # noqa: PTH111 - Path's may raise
+        if not path.is_file():
+            raise EvalreglesError(f'{name}: synonyms: no file "{path}". The path is relative to this file.')
+        step["groups"] = [*step.get("groups", ()), *read_groups(path)]
+        paths.append(str(path))
+    return paths
+
+
+def _chains_of_rules(table: dict[str, Any]) -> Iterator[Any]:
     for key, value in table.items():
         if isinstance(value, dict):
-            inline_synonym_files(value, folder, name)
-        elif key == "normalise" and isinstance(value, list):
-            for step in filter(_names_a_file, value):
-                path = folder / os.path.expanduser(step.pop("file"))  # noqa: PTH111 - Path's may raise
-                if not path.is_file():
-                    raise EvalreglesError(
-                        f'{name}: synonyms: no file "{path}". The path is relative to this file.'
-                    )
-                step["groups"] = [*step.get("groups", ()), *read_groups(path)]
+            yield from _chains_of_rules(value)
+        elif key == "normalise":
+            yield value
 
 
 def _names_a_file(step: Any) -> bool:

@@ -62,3 +62,10 @@ def test_the_content_is_scored_signed_and_audited():
     assert reports[0].signature != reports[1].signature
     audit = evalregles.audit(gold=gold(*expected), predictions=predictions(*predicted), rules=rules)
     assert "words" in [finding.get("loss") for finding in audit.to_dict()["findings"]]
+
+
+def test_a_named_chain_may_name_a_file_and_no_report_is_written_over_it():
+    step = {"use": "synonyms", "file": write("s.csv", "a,b\n")}
+    report = score([{"f": "a"}], [{"f": "b"}], {"chains": {"c": [step]}, "document": {"normalise": ["c"]}})
+    assert report.total.correct == 1 and "s.csv" in refusal(report.write, "s.csv")
+    assert Path("s.csv").read_text() == "a,b\n"
