@@ -1,4 +1,4 @@
-"""Wording. The English template is the key of `french.toml`, the one catalogue.
+"""Wording. The English template is the key in the catalogue, which is the files of `french/`.
 
 In a template, `{n:error|errors}` gives "3 errors", `{n:~is|are}` the word alone,
 `{x:%}` a percentage, `{x:+}` signed points, and `{x:2}` two decimals.
@@ -73,4 +73,5 @@ def say(template: str, /, **values: Any) -> Message:
 
 @cache
 def catalogue() -> dict[str, str]:
-    return tomllib.loads(Path(__file__).with_name("french.toml").read_text("utf-8"))
+    files = Path(__file__).with_name("french").glob("*.toml")
+    return {key: text for file in files for key, text in tomllib.loads(file.read_text("utf-8")).items()}
