@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from threading import Lock
 from typing import IO, Any
 from weakref import finalize
@@ -35,7 +36,10 @@ class Spool:
     def __iter__(self) -> Iterator[bytes]:
         if self._file is None:
             return iter(self._blocks)
-        return (self._read(start, end - start) for start, end in zip(self._ends, self._ends[1:]))
+        return (self._read(start, end - start) for start, end in pairwise(self._ends))
+
+    def sizes(self) -> list[int]:
+        return [end - start for start, end in pairwise(self._ends)]
 
     def _read(self, start: int, length: int) -> bytes:
         assert self._file is not None

@@ -72,7 +72,7 @@ def _rows_to_keep(command: str, formats: set[str], tables: set[str]) -> int:
     """Only those that some output shows."""
     from evalregles.scoring.system import Keep
 
-    if "values" in tables:
+    if "values" in tables or "html" in formats:
         return Keep.VALUES
     if command == "compare":
         return Keep.DIFFERENCES if "differences" in tables else Keep.NONE

@@ -14,7 +14,7 @@ from evalregles.rules.files import RulesSource
 from evalregles.rules.model import Measure
 from evalregles.running.session import Progress, Session
 from evalregles.scoring.checks import check
-from evalregles.scoring.system import Keep, ScoreTask
+from evalregles.scoring.system import Keep, ScoreTask, keeps_sources
 
 
 class Comparison(ComparisonData, WithTables):
@@ -72,6 +72,7 @@ def compare(
     with Session(resolved, jobs, scheduler, progress) as session:
         join = open_data(session, gold, systems, locked, by)
         tasks = [ScoreTask([run.name for run in runs], Keep.of(details)) for runs in join.systems]
+        tasks[0] = structs.replace(tasks[0], keeps_sources=keeps_sources(resolved, tasks[0].keep))
         ruleset, results = session.run(lambda: CompareResults(tasks))
         check(ruleset, join.systems, [system.scores.tally for system in results.systems])
         slicings = slicings_of(join, resolved, results.systems[0].rows, by)

@@ -19,7 +19,7 @@ from evalregles.rules.files import RulesSource
 from evalregles.rules.model import Measure
 from evalregles.running.session import Progress, Session
 from evalregles.scoring.checks import check
-from evalregles.scoring.system import Keep, ScoreTask, SystemResults
+from evalregles.scoring.system import Keep, ScoreTask, SystemResults, keeps_sources
 
 
 class Report(ScoreData, WithTables):
@@ -55,8 +55,13 @@ def evaluate(
     required_data(resolved, "gold", gold)
     with Session(resolved, jobs, scheduler, progress) as session:
         join = open_data(session, gold, [required_data(resolved, "predictions", predictions)], locked, by)
-        has_confidence = resolved.predictions.has_confidence
-        task = ScoreTask([run.name for run in join.runs], Keep.of(details), bascet, has_confidence)
+        task = ScoreTask(
+            [run.name for run in join.runs],
+            keep := Keep.of(details),
+            bascet,
+            resolved.predictions.has_confidence,
+            keeps_sources=keeps_sources(resolved, keep),
+        )
         ruleset, results = session.run(lambda: SystemResults(task))
         check(ruleset, join.systems, [results.scores.tally])
         slicings = slicings_of(join, resolved, results.rows, by)

@@ -17,6 +17,15 @@ LONGEST = 5000  # characters
 TRACED = 2  # values of each error
 
 
+class RowKey(NamedTuple):
+    """It names a difference without quoting anything that redaction hides."""
+
+    id: str
+    run: str | None
+    field: str
+    rank: int
+
+
 class Difference(NamedTuple):
     row: Row
     rule: CompiledRule

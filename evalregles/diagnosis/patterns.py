@@ -13,7 +13,7 @@ from evalregles.base import jsonio
 from evalregles.base.language import say
 from evalregles.base.text import shared_start
 from evalregles.comparing.normaliser import normalise
-from evalregles.diagnosis.examined import Difference
+from evalregles.diagnosis.examined import Difference, RowKey
 
 REPEATED_PAIRS = 3
 THREE_PARTS = re.compile(r"(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?:[ T].*)?")
@@ -39,31 +39,43 @@ class Trait(NamedTuple):
     """What tells two patterns of one kind apart."""
 
 
-def find_patterns(differences: list[Difference]) -> list[Pattern]:
+def find_patterns(differences: list[Difference]) -> list[tuple[Pattern, list[RowKey]]]:
+    """Each with the rows that it counts."""
     examined = Counter((difference.row.type, difference.row.field) for difference in differences)
-    by_trait: dict[tuple[str | None, str, Trait], Pattern] = {}
+    by_trait: dict[tuple[str | None, str, Trait], tuple[Pattern, list[RowKey]]] = {}
     for difference in differences:
         row = difference.row
         for trait in _traits(difference):
-            if (pattern := by_trait.get(key := (row.type, row.path, trait))) is None:
+            if (key := (row.type, row.path, trait)) not in by_trait:
                 size = examined[row.type, row.field]
-                pattern = by_trait[key] = Pattern(
-                    row.type, row.field, row.path, trait.kind, trait.summary, 0, size, []
+                by_trait[key] = (
+                    Pattern(row.type, row.field, row.path, trait.kind, trait.summary, 0, size, []),
+                    [],
                 )
+            pattern, rows = by_trait[key]
+            rows.append(RowKey(row.id, row.run, row.field, difference.rank))
             pattern.count += 1
             if len(pattern.examples) < EXAMPLES:
                 pattern.examples.append(Example(row.expected, row.predicted, row.id))
     patterns, repeats = [], Counter[object]()
-    for pattern in sorted(by_trait.values(), key=lambda p: (-p.count, p.type or "", p.path, p.kind)):
+    for pattern, rows in sorted(by_trait.values(), key=lambda found: _commonest_first(found[0])):
         if pattern.kind == "repeated":
             repeats[pattern.type, pattern.path] += 1
             if pattern.count < 2 or repeats[pattern.type, pattern.path] > REPEATED_PAIRS:
                 continue
-        patterns.append(pattern)
+        patterns.append((pattern, rows))
     return patterns
 
 
-REPEATED = say("the same confusion")
+def _commonest_first(pattern: Pattern) -> tuple[int, str, str, str]:
+    return -pattern.count, pattern.type or "", pattern.path, pattern.kind
+
+
+REPEATED = {
+    "wrong": say("the same confusion"),
+    "missing": say("the same value missed"),
+    "spurious": say("the same value invented"),
+}
 DROPPED, ADDED = say("items dropped"), say("items added")
 ONE_CHARACTER = say("one character off")
 CUT, PADDED = say("part of the expected text"), say("the expected text, and more")
@@ -91,7 +103,7 @@ def _traits(difference: Difference) -> Iterator[Trait]:
     wanted, given = normalise(rule.item, expected), normalise(rule.item, predicted)
     if wanted == given:  # wrong only through its neighbours, in an `exact` list
         return
-    yield Trait("repeated", REPEATED, (repr(wanted), repr(given)))
+    yield Trait("repeated", REPEATED[row.verdict], (repr(wanted), repr(given)))
     if any(value is None or isinstance(value, bool | list | dict) for value in (expected, predicted)):
         return
     first, second = _text(wanted, expected), _text(given, predicted)

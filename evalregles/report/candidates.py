@@ -30,7 +30,8 @@ from evalregles.report.comparison import (
 from evalregles.report.decisions import decision_figures
 from evalregles.report.figures import Figures, PathFigures
 from evalregles.report.significance import Side, Sums, tested_deltas
-from evalregles.report.slices import Slicing, slice_figures
+from evalregles.report.slices import Slicing, slice_figures, slice_numbers
+from evalregles.report.sources import source_warnings
 from evalregles.rules.model import Measure
 from evalregles.scoring.changes import Change, ChangeGroup, Changes
 from evalregles.scoring.paired import SCORE_STEPS, CompareResults, Statistic
@@ -65,11 +66,11 @@ def build_comparison(
     scoring = (
         warning for system in results.systems for warning in scoring_warnings(ruleset, system.scores.tally)
     )
+    sources = source_warnings(ruleset.rules, results.systems[0].scores)
+    details = Details(systems=[system.rows for system in results.systems], slices=slice_numbers(slicings))
     return ComparisonData(
-        **common_keys(
-            ruleset.rules, join, title, Details(systems=[system.rows for system in results.systems])
-        ),
-        warnings=list(dict.fromkeys([*reading_warnings(join), *scoring])),
+        **common_keys(ruleset.rules, join, title, details),
+        warnings=list(dict.fromkeys([*reading_warnings(join), *scoring, *sources])),
         measure=measure,
         systems=systems,
         comparisons=candidates,

@@ -10,9 +10,11 @@ from msgspec import Struct, field
 from evalregles.base.hashing import combined
 from evalregles.base.version import __version__
 from evalregles.comparing.trace import Stage
+from evalregles.diagnosis.examined import RowKey
 from evalregles.inputs.joining.join import Join
+from evalregles.report.sources import SourceFiles, source_files
 from evalregles.rules.files import UNNAMED
-from evalregles.rules.model import Rules
+from evalregles.rules.model import Decision, Rules
 from evalregles.rules.signature import signature
 from evalregles.scoring.system import StoredRows
 
@@ -38,7 +40,14 @@ class Details(Struct):
     inputs: list[Path] = []
     """What it must never be written over."""
     systems: list[StoredRows] = []
+    slices: list[list[int]] = []
+    """For each tag, the number of each document's slice among all the report's."""
+    pattern_rows: list[list[RowKey]] = []
+    """Those that each pattern counts."""
     traces: dict[bytes, list[Stage]] = {}
+    judged: list[Decision] = []
+    """The rulings of judges that met their pair."""
+    source_files: SourceFiles | None = None
 
 
 class ReportData(Struct, kw_only=True):
@@ -70,6 +79,7 @@ def common_keys(rules: Rules, join: Join | None, title: str | None, details: Det
         Named(join.gold.index.name, join.gold.index.content_hash()) if join else None,
         [Named(run.name, run.index.content_hash()) for run in (join.runs if join else ())],
     )
+    details.source_files = source_files(rules)
     details.inputs = [path.absolute() for path in (*(join.paths if join else ()), *files_named_by(rules))]
     return {
         "format": FORMAT,

@@ -38,7 +38,8 @@ def without_values(part: T) -> T:
     if isinstance(part, list):
         return list(map(without_values, part))  # type: ignore[return-value]
     if isinstance(part, Details):
-        return Details(part.inputs, list(map(_stored_rows, part.systems)))  # type: ignore[return-value]
+        systems = list(map(_stored_rows, part.systems))
+        return Details(part.inputs, systems, part.slices, part.pattern_rows)  # type: ignore[return-value]
     if not isinstance(part, Struct) or isinstance(part, Counts):
         return part
     changes: dict[str, Any] = {}
@@ -46,6 +47,8 @@ def without_values(part: T) -> T:
         value = getattr(part, name)
         if name in VALUE_FIELDS:
             changes[name] = _hidden(value)
+        elif name == "differences_normalised":
+            changes[name] = []
         elif name == "warnings":
             changes[name] = list(map(_warning, value))
         elif name in ("place", "predicted_place"):

@@ -23,7 +23,8 @@ from evalregles.report.confusion import Confusion, confusion_tables
 from evalregles.report.decisions import DecisionFigures, decision_figures
 from evalregles.report.figures import Documents, FieldFigures, Figures, Tracked, TypeFigures
 from evalregles.report.gates import Gate, Gatekeeper
-from evalregles.report.slices import SliceFigures, Slicing, slice_figures
+from evalregles.report.slices import SliceFigures, Slicing, slice_figures, slice_numbers
+from evalregles.report.sources import source_warnings
 from evalregles.rules.model import Measure
 from evalregles.scoring.rows import Error
 from evalregles.scoring.system import Scores, SystemResults
@@ -141,11 +142,26 @@ def build_score(
     gatekeeper = Gatekeeper(rules, total, types, fields, empty_baseline, join.is_the_gold(join.runs))
     runs = _runs(join, scores)
     differences = examine(ruleset, tally, results.rows.sample)
-    patterns = find_patterns(differences)
+    found = find_patterns(differences)
+    patterns = [pattern for pattern, _ in found]
+    details = Details(
+        systems=[results.rows],
+        slices=slice_numbers(slicings),
+        pattern_rows=[rows for _, rows in found],
+        traces=traces(differences) if results.rows.right_values is not None else {},
+        judged=[
+            line for line in rules.decisions.standing if line.judge and line.number in tally.decisions.used
+        ],
+    )
     trust = confidence.summarise(scores.confidence) if rules.predictions.has_confidence else None
     return ScoreData(
-        **common_keys(rules, join, title, Details(systems=[results.rows], traces=traces(differences))),
-        warnings=[*reading_warnings(join), *scoring_warnings(ruleset, tally), *_warnings(patterns, trust)],
+        **common_keys(rules, join, title, details),
+        warnings=[
+            *reading_warnings(join),
+            *scoring_warnings(ruleset, tally),
+            *_warnings(patterns, trust),
+            *source_warnings(rules, scores),
+        ],
         measure=rules.measure,
         total=total,
         types=types,

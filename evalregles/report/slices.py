@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 from msgspec import Struct
@@ -80,6 +81,12 @@ def slice_figures(
         for slicing, groups in zip(slicings, tallies)
         for value, group in zip(slicing.values, groups)
     ]
+
+
+def slice_numbers(slicings: list[Slicing]) -> list[list[int]]:
+    """Each document's slices, as positions in what `slice_figures` gives."""
+    firsts = accumulate((len(slicing.values) for slicing in slicings), initial=0)
+    return [[first + n for n in slicing.of_documents] for first, slicing in zip(firsts, slicings)]
 
 
 def _slicing(name: str, values: list[Any]) -> Slicing:

@@ -33,6 +33,7 @@ class InputSettings(Struct, frozen=True):
     join: Literal["id", "position"] = "id"
     duplicates: Literal["error", "first", "last"] = "error"
     omitted: Literal["null", "unannotated"] = "null"
+    source: Location | None = None
     tags: dict[str, Location] = {}
     track: dict[str, Location] = {}
     only: list[str] = []
@@ -55,6 +56,14 @@ class InputSettings(Struct, frozen=True):
     @property
     def has_confidence(self) -> bool:
         return self.confidence is not None or "confidence" in (self.unwrap or {})
+
+    @property
+    def source_pattern(self) -> str | None:
+        return self.source if isinstance(self.source, str) and "{id}" in self.source else None
+
+    @property
+    def source_key(self) -> Location | None:
+        return None if self.source_pattern else self.source
 
     def places_of_values(self) -> list[Location]:
         """Those that `values` names, in the order to try them."""

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from evalregles.base import jsonio
 from evalregles.comparing.normalised import CONTAINERS
-from evalregles.comparing.normaliser import normalise_both
+from evalregles.comparing.normaliser import normalise, normalise_both
 from evalregles.comparing.verdict import ErrorKind, Outcome
 from evalregles.inputs.joining.batches import PredictionBatch
 from evalregles.scoring.run import FieldError, RightValues, ScoredField, ScoredRun
@@ -52,6 +52,8 @@ class Error(Struct, omit_defaults=True, gc=False):
     """Another field, where the predicted value belongs or where the expected one went."""
     differences: list[Row] = []
     """In a list or an object: the rows that are not right."""
+    differences_normalised: list[Any] = []
+    """For each of those that is `wrong`, its two values as normalised. Null for the others."""
 
     def rows(self) -> list[Row]:
         if self.differences:
@@ -61,6 +63,12 @@ class Error(Struct, omit_defaults=True, gc=False):
             expected = None  # or a text that `nulls` lists would read as a value
         places = field, None if has_failed else field
         return [Row(self.id, self.type, self.run, field, field, *places, expected, self.predicted, self.kind)]
+
+    def normalised_rows(self) -> list[Any]:
+        """What goes with each of `rows`: its two values as normalised, or None where they are not known."""
+        if self.differences:
+            return self.differences_normalised or [None] * len(self.differences)
+        return [(self.expected_normalised, self.predicted_normalised)]
 
     @classmethod
     def decode(cls, line: bytes) -> "Error":
@@ -152,6 +160,12 @@ def _stored(
                 row.predicted,
                 row.verdict,
             )
+            for row in error.verdict.differences
+        ]
+        stored.differences_normalised = [
+            (normalise(row.rule.item, row.expected), normalise(row.rule.item, row.predicted))
+            if row.verdict == "wrong" and type(row.expected) in SCALARS and type(row.predicted) in SCALARS
+            else None
             for row in error.verdict.differences
         ]
     elif error.kind != "failed":

@@ -13,6 +13,7 @@ from evalregles.base.spool import Spool
 from evalregles.comparing.bulk import levels_of
 from evalregles.measures.bascet import BascetDocument
 from evalregles.measures.confidence import ConfidenceTally
+from evalregles.rules.model import Rules
 from evalregles.scoring.counts import DocumentBlock, DocumentCounts, count_by_document
 from evalregles.scoring.on_request import bascet_by_document, tally_confidence
 from evalregles.scoring.rows import Error, ErrorGroup, FieldRows, encode_errors, encode_right_values
@@ -37,12 +38,18 @@ class Keep(IntEnum):
         return details if isinstance(details, Keep) else cls.VALUES if details else cls.DIFFERENCES
 
 
+def keeps_sources(rules: Rules, keep: Keep) -> bool:
+    return rules.gold.source_key is not None and keep >= Keep.DIFFERENCES
+
+
 class Scores(Mergeable):
     tally: Tally = field(default_factory=Tally)
     bascet: list[BascetDocument] = []  # noqa: RUF012
     confidence: ConfidenceTally = field(default_factory=ConfidenceTally)
     gold_values: list[tuple[PathKey, list[Any]]] = []  # noqa: RUF012
     """Those of the first batch, which a hint must not contradict."""
+    sources: int = 0
+    """How many documents have their text."""
 
 
 class BatchResult(Struct):
@@ -51,6 +58,7 @@ class BatchResult(Struct):
     error_count: int
     errors: list[tuple[ErrorGroup, bytes]]
     right_values: bytes
+    sources: bytes
 
 
 class ScoreTask(Struct, frozen=True):
@@ -60,6 +68,7 @@ class ScoreTask(Struct, frozen=True):
     confidence: bool = False
     sampled: frozenset[ErrorGroup] = frozenset()
     """The groups of which no more errors are wanted."""
+    keeps_sources: bool = False
 
     @property
     def keeps_right(self) -> bool:
@@ -67,7 +76,7 @@ class ScoreTask(Struct, frozen=True):
 
     def __call__(self, runs: list[ScoredRun], counts: list[DocumentCounts] | None = None) -> BatchResult:
         counts, gold = counts or list(map(count_by_document, runs)), runs[0].gold
-        scores = Scores(tally_runs(runs, counts))
+        scores = Scores(tally_runs(runs, counts), sources=len(gold.sources) - gold.sources.count(None))
         if gold.first == 0 and self.keep:
             scores.gold_values = [
                 (PathKey(scored.type, level.rule.path), level.scalars.values)
@@ -86,6 +95,7 @@ class ScoreTask(Struct, frozen=True):
             sum(len(scored.errors) for run in runs for scored in run.fields),
             encode_errors(runs, self.run_names, self.sampled) if self.keep else [],
             encode_right_values(runs) if self.keeps_right else b"",
+            jsonio.dumps(gold.sources) if self.keeps_sources else b"",
         )
 
 
@@ -122,6 +132,7 @@ class StoredRows(Struct):
     right_values: Spool | None
     sample: ErrorSample = field(default_factory=ErrorSample)
     error_count: int = 0
+    sources: Spool | None = None
 
     def document_blocks(self) -> Iterator[DocumentBlock]:
         return map(DocumentBlock.decode, _kept(self.documents, "a row for each document"))
@@ -152,6 +163,7 @@ class SystemResults:
             Spool() if task.keep >= keep else None for keep in (Keep.DIFFERENCES, Keep.VALUES)
         )
         self.rows = StoredRows(task.run_names, Spool(), errors, right_values)
+        self.rows.sources = Spool() if task.keeps_sources else None
 
     def task(self) -> ScoreTask:
         if self._task.keep is not Keep.SAMPLE:
@@ -167,6 +179,7 @@ class SystemResults:
         for spool, block in (
             (self.rows.documents, result.documents),
             (self.rows.right_values, result.right_values),
+            (self.rows.sources, result.sources),
         ):
             if spool is not None:
                 spool.append(block)

@@ -5,11 +5,11 @@ from functools import cache
 from operator import itemgetter
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from evalregles.base.paths import KeyPath, key_path
 from evalregles.base.text import label
-from evalregles.inputs.reading.lines import Unreadable
+from evalregles.inputs.reading.lines import ENVELOPE, Unreadable
 from evalregles.inputs.reading.store import Store
 from evalregles.rules.inputs import InputSettings, Location
 
@@ -43,6 +43,14 @@ class Layout(Struct, frozen=True):
     def written(self, path: KeyPath | None) -> KeyPath:
         """A path as the rules would have it."""
         return (path or ())[self.enveloped :]
+
+    def with_source(self, name: str) -> "Layout":
+        """The same, with the document's text as one more of its `extras`."""
+        if (key := self.settings.source_key) is None:
+            return self
+        paths = [key_path_of(key), *([tuple(key.split("."))] if isinstance(key, str) and "." in key else [])]
+        envelope = (ENVELOPE,) * self.enveloped
+        return structs.replace(self, extras=self.extras | {name: [envelope + path for path in paths]})
 
     def places_of_values(self) -> str:
         return " or ".join(f"`{key_path(self.written(path))}`" for path in (self.values, *self.fallbacks))

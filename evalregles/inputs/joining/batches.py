@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, structs
 
-from evalregles.base import limits
+from evalregles.base import jsonio, limits
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.text import label
 from evalregles.inputs.finding.answers import is_json_text, joined_parts
@@ -24,6 +24,7 @@ from evalregles.rules.schemas import compile_schema
 
 T = TypeVar("T")
 Reason = Literal["absent", "null", "invalid", "unreadable", "empty"]
+SOURCE = "\0source"  # read as a tag is, under a name that none has
 
 
 class BadGold(Exception):
@@ -43,6 +44,8 @@ class GoldBatch(Struct):
     lists: set[int] = set()
     """The documents whose values are a list."""
     renamed: set[str] = set()
+    sources: list[str | None] = []
+    """Each document's text, when the rules say where it is."""
 
 
 class Failure(Struct, frozen=True):
@@ -108,7 +111,9 @@ class BatchReader:
         size = len(batch.ids)
         gold = GoldBatch(batch.first, batch.ids, [None] * size, [{}] * size, [None] * size, batch.is_scored)
         for part in batch.gold:
-            records = DecodedRecords(part.layout, part.ranges, take(batch.ids, part.positions))
+            records = DecodedRecords(
+                part.layout.with_source(SOURCE), part.ranges, take(batch.ids, part.positions)
+            )
             _scatter_extras(gold.tags, size, part.positions, records)
             types = self._read_gold(records)
             gold.lists.update(part.positions[n] for n in records.lists)
@@ -120,6 +125,7 @@ class BatchReader:
             _scatter(gold.types, part.positions, types)
             _scatter(gold.values, part.positions, records.values)
             _scatter(gold.decimal_marks, part.positions, [part.layout.cell_mark] * len(types))
+        gold.sources = list(map(_as_text, gold.tags.pop(SOURCE, ())))
         return gold
 
     def predictions(self, batch: Batch, run: int, gold: GoldBatch) -> PredictionBatch:
@@ -156,6 +162,7 @@ class BatchReader:
         written = [None if n in records.problems else name for n, name in enumerate(written)]
         types = list(map({name: label(name) for name in set(written)}.__getitem__, written))
         records.drop_id_and_type(None)
+        _drop_source(records)
         if foreign := records.layout.foreign_columns:
             for values, document_type in zip(records.values, types):
                 for name in foreign.get(document_type, ()):
@@ -231,6 +238,21 @@ class BatchReader:
                 predictions.failures[n], predicted = Failure("invalid", limits.TOO_DEEP), {}
             predictions.expected[n], predictions.values[n] = expected, predicted
         return predictions
+
+
+def _drop_source(records: DecodedRecords) -> None:
+    """In a flat record the text sits among the values, as the id does, and is no field."""
+    layout = records.layout
+    for path in () if layout.written(layout.values) else layout.extras.get(SOURCE, ()):
+        for values in records.values if len(key := layout.written(path)) == 1 else ():
+            values.pop(str(key[0]), None)
+
+
+def _as_text(source: Any) -> str | None:
+    """A list holds pages, lines or tokens."""
+    if type(source) is list and all(type(part) is str for part in source):
+        return ("\n" if any(" " in part for part in source) else " ").join(source)
+    return source if source is None or type(source) is str else jsonio.show(source)
 
 
 def _count_other_types(records: DecodedRecords, gold_types: list[str | None]) -> int:
