@@ -123,6 +123,9 @@ class CompiledRule:
             return [value]
         return value
 
+    def reshape_all(self, values: list[Any]) -> list[Any]:
+        return list(map(self.reshape, values)) if self.reshapes else values
+
     def as_null(self, value: Any) -> Any:
         """None if `nulls` lists it, else the value."""
         if type(value) is str:

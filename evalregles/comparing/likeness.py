@@ -28,6 +28,18 @@ def texts_of(items: OrderedList, number: int) -> Texts:
     return {path: " ".join(sorted(texts))[:LONGEST].casefold() for path, texts in by_path.items()}
 
 
+def texts_of_scalars(normalised: list[Any], written: list[Any], are_items: bool) -> list[str | None]:
+    """The text that `texts_of` finds in each, if any. They are items, or what objects have at one key."""
+    return [
+        value[:LONGEST].casefold()
+        if are_items and type(value) is str and value.strip()
+        else (value if type(value) is str else text)[:LONGEST].casefold()
+        if type(text) is str and text.strip()
+        else None
+        for value, text in zip(normalised, written)
+    ]
+
+
 def likeness(first: Texts, second: Texts) -> tuple[int, bool]:
     """The percentages of all their texts added up, and whether one of them is alike."""
     ratio = percent_in_common()

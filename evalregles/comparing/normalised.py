@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from types import NoneType
 from typing import Any
 
 from evalregles.base.jsonio import Opaque
@@ -112,6 +113,18 @@ def is_value(scalar: object) -> bool:
     if type(scalar) is Spelt:
         return is_value(scalar.written)
     return scalar is not None and (not isinstance(scalar, (list, dict)) or type(scalar) in WHOLES)
+
+
+def are_values(scalars: list[Any]) -> list[bool]:
+    """`is_value` on each."""
+    types = set(map(type, scalars))
+    if types <= {int, float, bool}:
+        return [True] * len(scalars)
+    if types == {str} and all(map(str.strip, scalars)):
+        return [True] * len(scalars)
+    if types <= {str, int, float, bool, NoneType}:
+        return [value.strip() != "" if type(value) is str else value is not None for value in scalars]
+    return list(map(is_value, scalars))
 
 
 def unspelt(value: Any) -> Any:

@@ -157,18 +157,18 @@ def normalise(rule: CompiledRule, value: Any) -> Any:
     return ValueNormaliser([]).normalise(rule, value)
 
 
-def normalise_scalars(rule: CompiledRule, values: list[Any]) -> list[Any]:
-    """`normalise` on a column that holds no list or object, under a rule that makes no list.
+def normalise_scalars(rule: CompiledRule, values: list[Any], only_keys: bool = False) -> list[Any]:
+    """What the chain gives, never a `Spelt`, for a column that is reshaped and holds no list or object.
 
-    It gives what the chain does, never a `Spelt`.
+    With `only_keys`, a text may get something cheaper: what is equal then is equal once normalised.
     """
-    chain, values = rule.chain, list(map(rule.reshape, values)) if rule.reshapes else values
-    types = set(map(type, values))
+    chain, types = rule.chain, set(map(type, values))
+    of_texts = chain.keys_of_texts if only_keys else chain.apply_to_texts
     if types == {str}:
-        return chain.apply_to_texts(values)
+        return of_texts(values)
     if chain.keeps_numbers and types.isdisjoint((str, bool)):
         return values
-    texts = iter(chain.apply_to_texts([value for value in values if type(value) is str]))
+    texts = iter(of_texts([value for value in values if type(value) is str]) if str in types else ())
     return [
         next(texts) if type(value) is str else None if value is None else chain.apply(value)
         for value in values

@@ -23,7 +23,6 @@ from evalregles.comparing.weights import LIKENESS, RIGHT, Gain, PairGain, check_
 
 SMALL_TABLE = 100  # pairs; beyond, numpy pays
 LONG_LIST = 500  # items; beyond, ordered lists are aligned without their whole table
-_TAKEN = object()
 
 
 class Pairing(Struct, gc=False):
@@ -108,12 +107,12 @@ def pair_items(
     """`by_likeness` changes no count, so it is left out when a pair of lists is only being weighed."""
     is_ordered = rule.mode != "set"
     if is_ordered:
-        pairing = _common_ends(expected, predicted)
+        pairing = common_ends(expected, predicted)
     elif rule.has_fuzzy_match or holds_alternatives(expected):
         # Here an item equal to one candidate may be needed for another.
         pairing = Pairing([], list(range(len(expected))), list(range(len(predicted))))
     else:
-        pairing = _common_items(expected, predicted)
+        pairing = common_items(expected, predicted)
     rows, columns = pairing.missing, pairing.spurious
     if not rows or not columns:
         return pairing
@@ -233,34 +232,42 @@ def _only_keys(item: Any, keys: list[str]) -> Any:
     return part
 
 
-def _common_ends(expected: OrderedList, predicted: OrderedList) -> Pairing:
+def common_ends(
+    expected: list[Any], predicted: list[Any], first_row: int = 0, first_column: int = 0
+) -> Pairing:
+    """The equal items that two ordered lists open and close with. The first items have the given numbers."""
     start, end, shorter = 0, 0, min(len(expected), len(predicted))
     while start < shorter and expected[start] == predicted[start]:
         start += 1
     while start + end < shorter and expected[-1 - end] == predicted[-1 - end]:
         end += 1
-    equal = [(n, n) for n in range(start)] + [
-        (len(expected) - n, len(predicted) - n) for n in range(end, 0, -1)
-    ]
-    return Pairing(equal, list(range(start, len(expected) - end)), list(range(start, len(predicted) - end)))
+    rows = list(range(first_row, first_row + len(expected)))
+    columns = list(range(first_column, first_column + len(predicted)))
+    last_row, last_column = len(rows) - end, len(columns) - end
+    equal = [*zip(rows[:start], columns), *zip(rows[last_row:], columns[last_column:])]
+    return Pairing(equal, rows[start:last_row], columns[start:last_column])
 
 
-def _common_items(expected: OrderedList, predicted: OrderedList) -> Pairing:
+def common_items(
+    expected: list[Any], predicted: list[Any], first_row: int = 0, first_column: int = 0
+) -> Pairing:
+    """The equal items of two sets. The first items have the given numbers."""
     equal, rows = [], []
+    columns = list(range(first_column, first_column + len(predicted)))
     if len(predicted) <= SHORT_LIST:
         free = predicted[:]
-        for row, item in enumerate(expected):
+        for row, item in enumerate(expected, first_row):
             if item in free:
-                column = free.index(item)
-                free[column] = _TAKEN
-                equal.append((row, column))
+                position = free.index(item)
+                del free[position]
+                equal.append((row, columns.pop(position)))
             else:
                 rows.append(row)
-        return Pairing(equal, rows, [column for column, item in enumerate(free) if item is not _TAKEN])
+        return Pairing(equal, rows, columns)
     waiting: dict[Hashable, list[int]] = {}
-    for column in reversed(range(len(predicted))):
-        waiting.setdefault(frozen(predicted[column]), []).append(column)
-    for row, item in enumerate(expected):
+    for column, item in zip(reversed(columns), reversed(predicted)):
+        waiting.setdefault(frozen(item), []).append(column)
+    for row, item in enumerate(expected, first_row):
         if twins := waiting.get(frozen(item)):
             equal.append((row, twins.pop()))
         else:

@@ -5,13 +5,12 @@ When in doubt, it says no.
 
 from collections.abc import Hashable
 from itertools import accumulate, chain, compress, repeat
-from operator import eq
+from operator import eq, not_
 from typing import Any
 
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normaliser import normalise_scalars
 from evalregles.rules.model import ANY
-from evalregles.steps.text import surely_different
 
 TRIED_FIRST = 12
 MOST_KEYS = 64
@@ -31,23 +30,27 @@ def surely_equal(rule: CompiledRule, expected: list[Any], predicted: list[Any]) 
     return list(map(eq, keys[: len(expected)], keys[len(expected) :]))
 
 
-def surely_different_texts(rule: CompiledRule, expected: list[Any], predicted: list[Any]) -> list[bool]:
-    if not rule.chain.is_only_text or rule.reshapes:
-        return [False] * len(expected)
+def equal_scalars(rule: CompiledRule, expected: list[Any], predicted: list[Any]) -> list[bool]:
+    """Whether they are equal once normalised, with no doubt left. Both columns are reshaped."""
+    types = set(map(type, chain(expected, predicted)))
+    if types == {str}:
+        return rule.chain.equal_texts(expected, predicted)
     are_texts = [type(first) is type(second) is str for first, second in zip(expected, predicted)]
-    verdicts = iter(
-        surely_different(list(compress(expected, are_texts)), list(compress(predicted, are_texts)))
+    if str not in types or not any(are_texts):
+        return list(map(eq, normalise_scalars(rule, expected), normalise_scalars(rule, predicted)))
+    texts, others = (
+        iter(equal_scalars(rule, list(compress(expected, flags)), list(compress(predicted, flags))))
+        for flags in (are_texts, list(map(not_, are_texts)))
     )
-    return [is_text and next(verdicts) for is_text in are_texts]
+    return [next(texts) if is_text else next(others) for is_text in are_texts]
 
 
 def _keys(rule: CompiledRule, values: list[Any]) -> list[Hashable]:
     """Two values that get one key are equal once normalised."""
+    values = rule.reshape_all(values)
     types = set(map(type, values))
-    if not rule.makes_lists and types.isdisjoint((list, dict)):
-        return normalise_scalars(rule, values)
-    values = list(map(rule.reshape, values)) if rule.reshapes else values
-    types = set(map(type, values)) if rule.reshapes else types
+    if types.isdisjoint((list, dict)):
+        return normalise_scalars(rule, values, only_keys=True)
     keys: list[Hashable] = [None] * len(values)
     for value_type, keys_of in ((list, _keys_of_lists), (dict, _keys_of_objects)):
         if types == {value_type}:

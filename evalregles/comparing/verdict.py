@@ -108,10 +108,7 @@ class Verdict:
 
     def score_with(self, unmatched: int) -> float:
         """`unmatched` counts the values of the differences."""
-        if not self.differences:
-            return 1.0
-        values = 2 * len(self.matched) + unmatched
-        return min(2 * (len(self.matched) + self.credit) / values, BEST_WRONG_SCORE) if values else 0.0
+        return wrong_score(len(self.matched), unmatched, self.credit) if self.differences else 1.0
 
     def compare(self, rule: CompiledRule, expected: Side, predicted: Side) -> None:
         wanted, given = type(expected.value), type(predicted.value)
@@ -283,6 +280,12 @@ class Verdict:
             yield from self._values_inside(rule, side.alternative(0), count, True)
         elif is_inside and value is not None and is_value(side.written):
             yield rule, side
+
+
+def wrong_score(matched: int, unmatched: int, credit: float = 0.0) -> float:
+    """Of a field that has a difference: the F1 of its values."""
+    values = 2 * matched + unmatched
+    return min(2 * (matched + credit) / values, BEST_WRONG_SCORE) if values else 0.0
 
 
 def kind_of_error(expected: Any, predicted: Any) -> ErrorKind:

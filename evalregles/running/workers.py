@@ -22,6 +22,7 @@ from evalregles.rules.resolve import resolve
 from evalregles.rules.signature import signature
 from evalregles.scoring.columns import documents_by_type
 from evalregles.scoring.run import ScoredRun
+from evalregles.scoring.system import ScoreTask
 
 BYTES_PER_WORKER = 4 * 2**20  # below this, a process costs more than it saves
 BYTES_PER_FRESH_WORKER = 16 * 2**20  # one that is not forked imports everything again
@@ -71,14 +72,21 @@ class Worker:
         if self._token != work.shapes.token:
             self._ruleset = Ruleset(self.rules, work.shapes.by_type, with_rulings=True)
             self._undecided, self._token = Ruleset(self.rules, work.shapes.by_type), work.shapes.token
-        scored = [self._scored(gold, run, work.task.keeps_right) for run in runs]
+        scored = [self._scored(gold, run, work.task) for run in runs]
         if not work.shapes.is_complete and scored[0].has_new_keys():
             raise NewKeys
         return work.task(scored)
 
-    def _scored(self, gold: GoldBatch, predictions: PredictionBatch, keeps_right: bool) -> ScoredRun:
+    def _scored(self, gold: GoldBatch, predictions: PredictionBatch, task: Task) -> ScoredRun:
+        keeps_right = task.keeps_right
+        # A judge is asked about differences that no report may show.
+        counted = (
+            {(g.type, g.field) for g in task.sampled if not g.is_failure}
+            if isinstance(task, ScoreTask) and not self.rules.judges
+            else ()
+        )
         if not self.rules.decisions.standing:
-            return ScoredRun(self._ruleset, gold, predictions, keeps_right)
+            return ScoredRun(self._ruleset, gold, predictions, keeps_right, counted)
         run = ScoredRun(self._ruleset, gold, self.reader.with_corrections(predictions, gold), keeps_right)
         if run.decisions_used:
             run.score_without_decisions(self._undecided, predictions)

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 from itertools import chain, compress
-from operator import eq, not_
+from operator import and_, eq, not_
 from types import NoneType
-from typing import Any
+from typing import Any, cast
 
 from msgspec import Struct
 
@@ -15,11 +15,12 @@ from evalregles.base import jsonio
 from evalregles.base.jsonio import same_as_written
 from evalregles.comparing.bulk import Column, can_count_in_bulk, levels
 from evalregles.comparing.compiled import CompiledRule
-from evalregles.comparing.normalised import is_value
-from evalregles.comparing.normaliser import LeftOut, normalise, normalise_both, normalise_scalars
+from evalregles.comparing.counting import Facing, RowCounts, can_count_rows
+from evalregles.comparing.normalised import are_values, is_value
+from evalregles.comparing.normaliser import LeftOut, normalise, normalise_both
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.shape import shape_of_records, shape_of_values
-from evalregles.comparing.sieve import surely_different_texts, surely_equal
+from evalregles.comparing.sieve import equal_scalars, surely_equal
 from evalregles.comparing.verdict import (
     ITEM_COUNTS,
     Accepted,
@@ -30,6 +31,7 @@ from evalregles.comparing.verdict import (
     Side,
     Verdict,
     kind_of_error,
+    wrong_score,
 )
 from evalregles.comparing.weights import TooManyItems
 from evalregles.inputs.joining.batches import BadGold, Failure, GoldBatch, PredictionBatch, take
@@ -102,10 +104,18 @@ class RightValues(Struct, omit_defaults=True):
 
 class ScoredField:
     def __init__(
-        self, column: FieldColumn, keeps_right: bool, left_out: list[LeftOut], ids: Sequence[str] = ()
+        self,
+        column: FieldColumn,
+        keeps_right: bool,
+        left_out: list[LeftOut],
+        ids: Sequence[str] = (),
+        only_counts: bool = False,
     ) -> None:
-        """Rulings that are narrowed to one document need the batch's `ids`."""
-        self._ids = ids
+        """Rulings that are narrowed to one document need the batch's `ids`.
+
+        With `only_counts`, nobody will ask an error for its `differences`, unless its document failed.
+        """
+        self._ids, self._only_counts = ids, only_counts
         self.column, self.type, self.name, self.rule = column, column.type, column.field, column.rule
         self.is_scalar = column.types.isdisjoint((list, dict)) and not self.rule.makes_lists  # in the gold
         self.errors: list[FieldError] = []
@@ -136,60 +146,121 @@ class ScoredField:
         entries = list(
             compress(range(len(identical)), map(not_, identical)) if in_bulk else range(len(identical))
         )
-        is_flat = self.is_scalar and in_bulk and not rule.has_fuzzy_match
-        others, equal = self._score_scalars(entries) if is_flat else entries, list[int]()
-        if in_bulk and not self._keeps_right:
-            others = self._sift(others, equal)
-        self._score_one_by_one(others, identical, equal if in_bulk and not self._keeps_right else None)
+        if entries and self.is_scalar and in_bulk and not rule.has_fuzzy_match:
+            entries = self._score_scalars(entries)
+        equal: list[int] = []
+        if entries and in_bulk and not self._keeps_right:
+            entries = self._sift(entries, equal)
+        if entries and self._only_counts and can_count_rows(rule):
+            entries = self._count_rows(entries)
+        self._score_one_by_one(entries, identical, equal if in_bulk and not self._keeps_right else None)
         self.lenient += equal
         if in_bulk:
             places = [rule.place] * len(identical) if self._keeps_right else None
             self._count(Column(column.expected, column.documents, places).where(identical), self._left_out)
             self._count(Column([column.expected[n] for n in equal], [column.documents[n] for n in equal]), [])
 
+    def _facing(self, entries: list[int]) -> Facing:
+        expected, predicted, documents = self.column.expected, self.column.predicted, self.column.documents
+        return Facing(take(expected, entries), take(predicted, entries), take(documents, entries))
+
+    def _answered(self, entries: list[int]) -> list[int]:
+        predicted = self.column.predicted
+        return [entry for entry in entries if predicted[entry] is not FAILED]
+
     def _sift(self, entries: list[int], equal: list[int]) -> list[int]:
         """Move to `equal` the entries that surely are, and give back the others."""
-        column = self.column
-        answered = [entry for entry in entries if column.predicted[entry] is not FAILED]
-        expected, predicted = ([side[n] for n in answered] for side in (column.expected, column.predicted))
-        equal += compress(answered, surely_equal(self.rule, expected, predicted)) if answered else ()
-        return sorted(set(entries).difference(equal))
+        if answered := self._answered(entries):
+            values = self._facing(answered)
+            equal += compress(answered, surely_equal(self.rule, values.expected, values.predicted))
+        return sorted(set(entries).difference(equal)) if equal else entries
 
     def _score_scalars(self, entries: list[int]) -> list[int]:
         """A column at once. It gives back the entries whose prediction is a list or an object."""
-        column, rule = self.column, self.rule
-        containers = [entry for entry in entries if type(column.predicted[entry]) in (list, dict)]
-        entries = sorted(set(entries).difference(containers)) if containers else entries
-        expected, predicted = ([side[n] for n in entries] for side in (column.expected, column.predicted))
-        # A text that is surely wrong stands for its own normalised value, and a failure for null.
-        unsure = list(map(not_, surely_different_texts(rule, expected, predicted)))
-        answers = [None if value is FAILED else value for value in predicted]
-        normalised = zip(
-            *(normalise_scalars(rule, list(compress(side, unsure))) for side in (expected, answers))
-        )
-        right, unmatched = RightValues(rule.name, [], [], [], None, []), Unmatched(rule.path)
-        for entry, gold, answer, prediction, is_unsure in zip(entries, expected, answers, predicted, unsure):
-            wanted, given = next(normalised) if is_unsure else (gold, answer)
-            document, is_expected = column.documents[entry], wanted is not None and is_value(gold)
-            if wanted != given or prediction is FAILED:
-                kind = "failed" if prediction is FAILED else kind_of_error(wanted, given)
-                is_predicted = given is not None and is_value(answer)
-                self.errors.append(FieldError(document, kind, gold, answer, is_expected, is_predicted))
-                continue
-            self.lenient.append(entry)
-            if is_expected:
-                right.documents.append(document)
-                if self._keeps_right:
-                    right.add(rule.place, gold, answer)
-        if right.documents:
-            self.matched[rule.name] += right.documents
-            self._bulk_rows += [right] if self._keeps_right else []
-        if self.errors:
-            unmatched.differences = [error.kind for error in self.errors]
-            unmatched.missed = [error.document for error in self.errors if error.missed]
-            unmatched.surplus = [error.document for error in self.errors if error.surplus]
-            self.unmatched[rule.name] = unmatched
+        rule, values, containers = self.rule, self._facing(entries), []
+        types = set(map(type, values.predicted))
+        if list in types or dict in types:
+            containers = [n for n, value in zip(entries, values.predicted) if type(value) in (list, dict)]
+            entries = sorted(set(entries).difference(containers))
+            values = self._facing(entries)
+        failed = [n for n, value in enumerate(values.predicted) if value is FAILED] if object in types else []
+        answers = values.predicted[:]
+        for n in failed:
+            answers[n] = None
+        wanted, given = rule.reshape_all(values.expected), rule.reshape_all(answers)
+        equal, is_expected = equal_scalars(rule, wanted, given), are_values(wanted)
+        for n in failed:
+            equal[n] = False
+        self.lenient += compress(entries, equal)
+        if any(is_matched := list(map(and_, equal, is_expected))):
+            documents = list(compress(values.documents, is_matched))
+            self.matched[rule.name] += documents
+            if self._keeps_right:
+                gold, places = list(compress(values.expected, is_matched)), [rule.place] * len(documents)
+                predicted = list(compress(answers, is_matched))
+                self._bulk_rows.append(RightValues(rule.name, documents, places, gold, None, predicted))
+        if not all(equal):
+            kinds: list[Any] = (
+                list(map(kind_of_error, wanted, given))
+                if None in wanted or None in given
+                else ["wrong"] * len(given)
+            )
+            for n in failed:
+                kinds[n] = "failed"
+            is_wrong = list(map(not_, equal))
+            documents, kinds, gold, answers, missed, surplus = (
+                list(compress(part, is_wrong))
+                for part in (
+                    values.documents,
+                    kinds,
+                    values.expected,
+                    answers,
+                    is_expected,
+                    are_values(given),
+                )
+            )
+            self.errors += map(FieldError, documents, kinds, gold, answers, missed, surplus)
+            self.unmatched[rule.name] = Unmatched(
+                rule.path, kinds, list(compress(documents, missed)), list(compress(documents, surplus))
+            )
         return containers
+
+    def _count_rows(self, entries: list[int]) -> list[int]:
+        """A column at once, with no rows. It gives back the entries that could not be counted so."""
+        answered = self._answered(entries)
+        values = self._facing(answered)
+        counts, wrong = RowCounts(self.rule, values), set[int]()
+        matched, missed, surplus = Counter[int](), Counter[int](), Counter[int]()
+        for rule, counted, documents in counts:
+            if counted == "matched":
+                self.matched[rule.name] += documents
+                matched.update(documents)
+            elif counted == "missed":
+                self.unmatched[rule.name].missed += documents
+                missed.update(documents)
+            elif counted == "surplus":
+                self.unmatched[rule.name].surplus += documents
+                surplus.update(documents)
+            elif counted in ITEM_COUNTS:
+                self.items[rule.name, counted] += len(documents)
+            else:
+                self.unmatched[rule.name].keys = rule.path
+                self.unmatched[rule.name].differences += [cast(Outcome, counted)] * len(documents)
+                wrong.update(documents)
+        left = set(entries).difference(answered)
+        kinds = map(kind_of_error, *map(self.rule.reshape_all, (values.expected, values.predicted)))
+        for entry, n, kind, gold, answer in zip(
+            answered, values.documents, kinds, values.expected, values.predicted
+        ):
+            if n in wrong:
+                lost, added = missed.get(n, 0), surplus.get(n, 0)
+                score = int(FULL_SCORE * wrong_score(matched[n], lost + added)) if n in matched else 0
+                self.errors.append(FieldError(n, kind, gold, answer, lost, added, score))
+            elif n in counts.uncounted:
+                left.add(entry)
+            else:
+                self.lenient.append(entry)
+        return sorted(left)
 
     def _score_one_by_one(self, entries: list[int], identical: list[bool], equal: list[int] | None) -> None:
         """`equal`, if given, gets the entries that are equal once normalised, to be counted in bulk."""
@@ -267,8 +338,15 @@ class ScoredField:
 
 class ScoredRun:
     def __init__(
-        self, ruleset: Ruleset, gold: GoldBatch, predictions: PredictionBatch, keeps_right: bool
+        self,
+        ruleset: Ruleset,
+        gold: GoldBatch,
+        predictions: PredictionBatch,
+        keeps_right: bool,
+        counted: Container[tuple[str | None, str]] = (),
     ) -> None:
+        """`counted` are the fields, with their types, whose differences no output shows."""
+        self._counted = counted
         self.ruleset, self.gold, self.predictions = ruleset, gold, predictions
         self.by_type = documents_by_type(gold.types)
         self._undecided: ScoredRun | None = None
@@ -317,7 +395,9 @@ class ScoredRun:
     def _score(self, keeps_right: bool) -> dict[int, TooManyItems]:
         self.left_out: dict[str | None, list[LeftOut]] = {name: [] for name in self.by_type}
         self.fields = [
-            ScoredField(column, keeps_right, self.left_out[name], self.gold.ids)
+            ScoredField(
+                column, keeps_right, self.left_out[name], self.gold.ids, (name, column.field) in self._counted
+            )
             for name, documents in self.by_type.items()
             for column in field_columns(self.ruleset, name, documents, self.predictions, self.left_out[name])
         ]

@@ -6,7 +6,7 @@ from evalregles.steps.patterns import LETTER, Pattern
 # Stands where a mark was removed. No text holds one once its spaces are single.
 REMOVED = "\n"
 
-_NUMERAL = r"[\d〇零一二三四五六七八九十百千万萬億]"
+NUMERAL = r"[\d〇零一二三四五六七八九十百千万萬億]"
 _CASED = "[A-Za-zÀ-ÖØ-öø-ɏΆ-և]"
 _ROMAN = "(?i:(?=[ivxlcdm])m{0,3}(?:c[md]|d?c{0,3})(?:x[cl]|l?x{0,3})(?:i[xv]|v?i{0,3}))"
 ROMAN_LETTERS = "IVXLCDMivxlcdm"
@@ -16,7 +16,7 @@ _FIRST_WORD = Pattern(rf"{LETTER}*")
 _TWO_VALUES = Pattern(rf"(?:{_CASED} {_CASED}|{_ROMAN} {_ROMAN})\Z")
 # A gap between two numbers, or before a word that may be a value.
 _GAP = Pattern(
-    rf"[ \n](?<![ \n][ \n])(?:(?<={_NUMERAL}[ \n])[ \n]*+(?={_NUMERAL})"
+    rf"[ \n](?<![ \n][ \n])(?:(?<={NUMERAL}[ \n])[ \n]*+(?={NUMERAL})"
     rf"|(?<={LETTER}[ \n])[ \n]*+(?=([{ROMAN_LETTERS}]++|{_CASED})(?!{LETTER})))"
 )
 

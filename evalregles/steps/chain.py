@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from operator import eq
 from typing import Any, NamedTuple
 
 from evalregles.base import jsonio
@@ -10,7 +11,7 @@ from evalregles.base.problems import shorten
 from evalregles.base.validation import Schema, Violation
 from evalregles.hooks.api import Judge, Matcher, Normaliser, Similarity
 from evalregles.hooks.registry import Installed
-from evalregles.steps.text import texts
+from evalregles.steps.text_columns import equal_texts, text_keys, texts
 from evalregles.steps.values import to_comparable
 
 REMEMBERED_TEXTS = 20_000
@@ -102,6 +103,16 @@ class Chain:
 
     def apply_to_texts(self, values: list[str]) -> list[Any]:
         return texts(values) if self.is_only_text else list(map(self.apply_to_text, values))
+
+    def keys_of_texts(self, values: list[str]) -> list[Any]:
+        """Two texts that get one key are equal once normalised. The converse may not hold."""
+        return text_keys(values) if self.is_only_text else self.apply_to_texts(values)
+
+    def equal_texts(self, first: list[str], second: list[str]) -> list[bool]:
+        """Pair by pair, whether they are equal once normalised."""
+        if self.is_only_text:
+            return equal_texts(first, second)
+        return list(map(eq, self.apply_to_texts(first), self.apply_to_texts(second)))
 
     def apply(self, value: Any) -> Any:
         if self.keeps_numbers and type(value) in (int, float):

@@ -48,30 +48,12 @@ def text(value: str) -> str | int | float:
     return numerals((_remembered_rules if len(plain) <= 100 else _apply_rules)(plain))
 
 
-def texts(values: list[str]) -> list[str | int | float]:
-    """`text` on each, with the shortcut for names taken on all of them at once."""
-    latin = "\n".join(values).encode("latin-1", "replace").translate(_LATIN_FOLDS_BY_LINE)
-    folded = _LATER_WORD_MAY_BE_VALUE.sub(b"\0", latin).replace(b" ", b"").decode().split("\n")
-    if len(folded) != len(values):
-        return list(map(text, values))
-    return [letters if letters.isalpha() else text(value) for letters, value in zip(folded, values)]
-
-
-def surely_different(first: list[str], second: list[str]) -> list[bool]:
-    """Pair by pair. No rule adds or removes a letter or a digit, so texts whose own differ stay different."""
-    blob = "\n".join(first + second).encode("latin-1", "replace").translate(_LATIN_FOLDS_BY_LINE)
-    if len(bare := blob.translate(None, _ASCII_MARKS).split(b"\n")) != 2 * len(first):
-        return [False] * len(first)
-    return [a != b and 0 not in a and 0 not in b for a, b in zip(bare, bare[len(first) :])]
-
-
-_ASCII_MARKS = bytes(code for code in range(32, 127) if not chr(code).isalnum())
 _remembered_rules = lru_cache(maxsize=20_000)(_apply_rules)
 
 
 # Letters
 
-_IN_CONTEXT = "\0"
+IN_CONTEXT = "\0"  # stands for a character whose neighbours may change what becomes of it
 
 
 def _plain(value: str, latin: bytes) -> str:
@@ -81,26 +63,25 @@ def _plain(value: str, latin: bytes) -> str:
     if not _MAY_CHANGE.search(value):
         return value
     plain = value.translate(_PLAIN)
-    return accents(unicode(value)) if _IN_CONTEXT in plain else plain
+    return accents(unicode(value)) if IN_CONTEXT in plain else plain
 
 
-def _plain_alone(character: str) -> str:
+def plain_alone(character: str) -> str:
     joins_neighbours = "\u1100" <= character <= "\u11ff" or "\u3130" <= character <= "\u318f"
     is_plain = character.isalpha() or " " <= character <= "~" or character in "\xa0°«»’“”–—€£"
     if is_plain and character < "\ud7a4" and not joins_neighbours:
         return accents(unicode(character))
-    return _IN_CONTEXT
+    return IN_CONTEXT
 
 
-_PLAIN = Table(_plain_alone)
+_PLAIN = Table(plain_alone)
 # "?" stands for any character beyond Latin-1.
 _LATIN_PLAIN = bytes(
-    ord(plain) if len(plain) == 1 and plain.isascii() and plain != "?" else ord(_IN_CONTEXT)
-    for plain in map(_plain_alone, map(chr, range(256)))
+    ord(plain) if len(plain) == 1 and plain.isascii() and plain != "?" else ord(IN_CONTEXT)
+    for plain in map(plain_alone, map(chr, range(256)))
 )
 _LATIN_FOLDS = _LATIN_PLAIN.lower()
 _MAY_CHANGE = Pattern("[^ -~Ѐ-џ°€£\u4e00-\u9fff]")
-_LATIN_FOLDS_BY_LINE = _LATIN_FOLDS[:10] + b"\n" + _LATIN_FOLDS[11:]
 _LATER_WORD_MAY_BE_VALUE = re.compile(rb" .[ivxlcdm]*+\b")
 
 # Figures: phones, dates and prices come in few shapes, and the rules ask of a digit only whether it is zero.

@@ -1,6 +1,7 @@
 import random
 import re
 import time
+from operator import eq, le
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalregles.steps import builtin
-from evalregles.steps.text import surely_different, texts
+from evalregles.steps.text_columns import equal_texts, text_keys, texts
 from support import DATA, one, read
 
 TRICKY = st.text(
@@ -121,23 +122,30 @@ def test_time_grows_with_length_alone(unit):
     assert time.process_time() - start < 5  # seconds; a quadratic pattern takes minutes
 
 
+def check_columns(values, others):
+    wanted, given = list(map(builtin.text, values)), list(map(builtin.text, others))
+    equal = list(map(eq, wanted, given))
+    assert texts(values) == wanted
+    assert equal_texts(values, others) == equal
+    assert all(map(le, map(eq, text_keys(values), text_keys(others)), equal))
+
+
 @given(st.lists(TEXTS | st.text("aAiIvVéß \n«»\xa0.-12", max_size=8), max_size=6))
 def test_a_column_of_texts_is_read_like_each_one(values):
-    assert texts(values) == list(map(builtin.text, values))
-    others = values[::-1]
-    assert not any(
-        sure and builtin.text(a) == builtin.text(b)
-        for sure, a, b in zip(surely_different(values, others), values, others)
-    )
+    check_columns(values, values[::-1])
 
 
-def test_no_latin_character_makes_equal_texts_surely_different():
-    pairs = [
-        (f"a{chr(code)}b 1{chr(code)}", bare)
-        for code in range(11, 256)
-        for bare in ("ab 1", f"A{chr(code).upper()}B 1{chr(code)}")
-    ]
-    verdicts = surely_different(*map(list, zip(*pairs)))
-    assert [
-        pair for pair, sure in zip(pairs, verdicts) if sure and builtin.text(pair[0]) == builtin.text(pair[1])
-    ] == []
+@pytest.mark.parametrize("change", [str.upper, str.lower, str.title, lambda text: text.replace(" ", "")])
+@pytest.mark.parametrize("is_latin", [True, False])
+def test_a_column_keeps_case_and_spaces_where_they_count(change, is_latin):
+    tokens = [*TOKENS, "Jean- Pierre", "a.org/Path", "5 ", "мГц", "Ω", "Άς"]
+    values = made_of([token for token in tokens if token <= "ÿ" or not is_latin], 3000)
+    values = [value for value in values if max(value) <= "ÿ" or not is_latin]
+    check_columns(values, list(map(change, values)))
+
+
+def test_a_column_reads_every_character_like_one_text():
+    for first in range(0, 0x3400, 0x100):
+        values = [f"a{chr(code)}b {chr(code)}" for code in range(first, first + 0x100)]
+        check_columns(values, list(map(str.upper, values)))
+        check_columns(values, ["ab"] * len(values))

@@ -1,0 +1,98 @@
+"""Scoring a column at once must give what comparing each value on its own does."""
+
+import random
+
+import pytest
+
+import evalregles
+from evalregles.comparing import counting
+from evalregles.inputs.joining import join
+from evalregles.scoring import run, system
+from evalregles.scoring.system import Keep
+from support import gold, predictions
+
+SCALARS = [
+    *[
+        "Vis",
+        "vis ",
+        "Visse",
+        "Écrou",
+        "ecrous",
+        "Boulon M5",
+        "boulon m6",
+        "5 MW",
+        "5 mW",
+        "a, b",
+        "N/A",
+        "1",
+    ],
+    *["", " ", "\u200b", None, True, False, 0, 1, 1.0, 2.5, "Винт", "ВИНТЫ"],
+]
+RULES = [
+    {},
+    {"mode": "ordered"},
+    {"mode": "exact"},
+    {"nulls": ["N/A", "", []]},
+    {"nulls": [0], "mode": "ordered"},
+    {"normalise": []},
+    {"normalise": ["number", "case"]},
+    {"extra": "error"},
+    {"fields": {"tags": {"split": ",", "as_list": True}, "rows": {"fields": {"b": {"ignore": True}}}}},
+    {"fields": {"stock": {"map": True}, "rows": {"pair_by": ["a"]}, "client": {"keys": ["a", "tags"]}}},
+    {"fields": {"stock": {"map": True, "nulls": [""]}, "rows": {"fields": {"a": {"split": ","}}}}},
+]
+
+
+def documents(draw):
+    def scalar():
+        return draw.choice(SCALARS[:7] if draw.random() < 0.6 else SCALARS)
+
+    def some(make):
+        return [make() for _ in range(draw.choice([0, 1, 2, 3, 3, 4, 6, 12 * (draw.random() < 0.2)]))]
+
+    def row():
+        return {key: scalar() for key in draw.sample("abc", draw.choice([1, 2, 3, 3]))}
+
+    def document():
+        return {
+            "name": scalar(),
+            "tags": some(scalar),
+            "rows": some(row),
+            "client": row() | {"tags": some(scalar), "address": row()},
+            "stock": {key: scalar() for key in draw.sample(["Vis", "VIS", "Écrou", "1", "x-1"], 2)},
+            "nested": some(lambda: {"a": scalar(), "tags": some(scalar)[:2]})[:3],
+        }
+
+    def near(value):
+        if draw.random() < 0.02:
+            return draw.choice([None, "Vis", [], {}, [["Vis"]], {"z": 1}, {"$any": ["Vis", None]}])
+        if isinstance(value, list):
+            items = [near(item) for item in value if draw.random() < 0.9]
+            return draw.sample(items, len(items)) if draw.random() < 0.5 else items
+        if isinstance(value, dict):
+            return {key: near(item) for key, item in value.items() if draw.random() < 0.97}
+        return scalar() if draw.random() < 0.4 else value
+
+    values = [document() for _ in range(60)]
+    expected = [{key: near(value) for key, value in each.items()} for each in values]
+    predicted = [{key: near(value) for key, value in each.items()} for each in values]
+    return gold(*expected), predictions(*predicted[:-1], None)
+
+
+def figures(report):
+    return report.total, report.fields, report.unscored, report.error_count, list(report.rows("documents"))
+
+
+@pytest.mark.parametrize(("seed", "rule"), list(enumerate(RULES)))
+def test_columns_count_what_single_values_do(seed, rule, monkeypatch):
+    data = documents(random.Random(seed))
+    rules = {"fields": rule["fields"]} if "fields" in rule else {"document": rule}
+    monkeypatch.setattr(join, "BATCH_DOCUMENTS", 15)
+    monkeypatch.setattr(system, "SAMPLE_PER_FIELD", 1)
+    counted = []
+    monkeypatch.setattr(run, "RowCounts", lambda *given: counted.append(given) or counting.RowCounts(*given))
+    by_column = [figures(evalregles.evaluate(*data, rules, details=keep)) for keep in (Keep.SAMPLE, True)]
+    assert counted
+
+    monkeypatch.setattr(run, "can_count_in_bulk", lambda rule: False)
+    assert by_column == [figures(evalregles.evaluate(*data, rules))] * 2
