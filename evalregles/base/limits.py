@@ -3,6 +3,7 @@
 RECORD_BYTES = 64 * 2**20
 DEPTH = 100
 REPAIRED_CHARACTERS = 250_000
+TEXT_CHARACTERS = 1_000_000  # the step `text` leaves a longer one as it is written
 ITEMS_TO_PAIR = 5_000
 ORDERED_ITEMS_TO_PAIR = 10_000  # when two ordered lists differ throughout
 SCALARS_TO_PAIR = 1_000  # beyond, the different scalars of a set are not shown side by side

@@ -32,6 +32,8 @@ class Mergeable(Struct):
             mine, theirs = getattr(self, name), getattr(other, name)
             if type(mine) in (int, Decimal):
                 setattr(self, name, mine + theirs)
+            elif not theirs:
+                continue
             elif isinstance(mine, (Counter, set)):
                 mine.update(theirs)
             elif isinstance(mine, list):

@@ -201,7 +201,8 @@ def _chains(
     """A step and the chain with it: a new one in front, or one already there with an option that it lacks."""
     chain, name = rule.settings.normalise, installed.plugin.name
     present = {step.name: step for step in chain}
-    if "text" in present and name in WITHIN_TEXT and name != "trim":
+    # `word_order` is never safe, and slow to try.
+    if name == "word_order" or ("text" in present and name in WITHIN_TEXT and name != "trim"):
         return
     for options in _options_to_try(installed, values, gold):
         with suppress(BadOptions):

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from evalregles.base.language import say
+from evalregles.base.limits import RECORD_BYTES
 from evalregles.base.paths import inline_toml
 from evalregles.base.problems import EvalreglesError
 from evalregles.diagnosis.hints import Hint
@@ -21,6 +22,7 @@ from evalregles.rules.resolve import load_rules
 from evalregles.running.session import Session
 
 PAIRS_FOR_INIT, PAIRS_FOR_HINTS = 200, 20
+LONGEST_FOR_HINTS = 2**21  # bytes of a record; guessing reads every text in it
 Tables = dict[str, dict[str, Any]]
 
 
@@ -53,7 +55,7 @@ def completed_tables(known: Tables) -> Tables:
 
 def layout_hints(join: Join) -> list[Hint]:
     """Another `values`, or `unwrap`, when the records fit the gold better that way."""
-    layout, pairs = join.runs[0].index.inputs[0].layout, _some_pairs(join, PAIRS_FOR_HINTS)
+    layout, pairs = join.runs[0].index.inputs[0].layout, _some_pairs(join, PAIRS_FOR_HINTS, LONGEST_FOR_HINTS)
     guessed, hints = guess_predictions(pairs, []), []
     best = InputSettings.of(guessed).places_of_values()
     current = [layout.written(path) for path in (layout.values, *layout.fallbacks)]
@@ -77,11 +79,13 @@ def layout_hints(join: Join) -> list[Hint]:
     return hints
 
 
-def _some_pairs(join: Join, count: int) -> list[Pair]:
+def _some_pairs(join: Join, count: int, longest: int = RECORD_BYTES) -> list[Pair]:
     """Spread over the gold, each with its record in the first run."""
     run, scored, pairs = join.runs[0], join.gold.scored, []
     answered = [n for n in scored if run.record_for[n] >= 0]
     for number in answered[:: -(-len(answered) // count)]:
+        if max(join.gold.index.lengths[number], run.index.lengths[run.record_for[number]]) > longest:
+            continue
         layout, record = join.gold.index.record(number)
         [expected] = Locator(layout).values([record])
         if type(expected) is dict:

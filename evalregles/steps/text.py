@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from evalregles.base.limits import TEXT_CHARACTERS
 from evalregles.steps.addresses import address_case, around_addresses
 from evalregles.steps.boundaries import ROMAN_LETTERS, close_gaps
 from evalregles.steps.digits import join_marked_groups, join_spaced_groups, numerals
@@ -31,24 +32,23 @@ def _prose(text: str) -> str:
 
 def text(value: str) -> str | int | float:
     """`six_steps`, with a shortcut for names, one for figures and one for simple prose."""
+    if len(value) > TEXT_CHARACTERS:
+        return value
     latin = value.encode("latin-1", "replace").translate(_LATIN_FOLDS)
     letters = latin.replace(b" ", b"")
     # `replace` gives back the same object when there is no space.
     if letters.isalpha() and (letters is latin or not _LATER_WORD_MAY_BE_VALUE.search(latin)):
         return letters.decode()
     if value < "A" and _FIGURES.match(value):  # the first test spares most words the second
-        written = value.encode()
-        return numerals(_layout(written.translate(_SHAPE)) % tuple(written.translate(None, _NOT_DIGITS)))
+        return numerals(_by_layout(value))
     plain = _plain(value, latin)
     if (word := plain.replace(" ", "")).isalpha():
         return word.casefold() if word is plain else close_gaps(plain.casefold())
     if _SIMPLE_PROSE.match(plain):
         bare = case_outside_units(plain).replace(", ", "").replace(" ", "")
         return bare if bare.isalpha() else _LOOSE_MARK.sub("", bare)
-    return numerals((_remembered_rules if len(plain) <= 100 else _apply_rules)(plain))
-
-
-_remembered_rules = lru_cache(maxsize=20_000)(_apply_rules)
+    may_be_doi = "10." in plain and "/" in plain
+    return numerals(_apply_rules(plain) if len(plain) > 100 or may_be_doi else _by_layout(plain))
 
 
 # Letters
@@ -84,17 +84,24 @@ _LATIN_FOLDS = _LATIN_PLAIN.lower()
 _MAY_CHANGE = Pattern("[^ -~Ѐ-џ°€£\u4e00-\u9fff]")
 _LATER_WORD_MAY_BE_VALUE = re.compile(rb" .[ivxlcdm]*+\b")
 
-# Figures: phones, dates and prices come in few shapes, and the rules ask of a digit only whether it is zero.
+# Figures: phones, dates, prices and references come in few shapes. Outside a DOI, the rules ask of a digit
+# only whether it is zero.
 
 _FIGURES = Pattern(r"[0-9 ()+,./:$€£-]{1,40}\Z")
-_SHAPE = bytes.maketrans(b"23456789", b"11111111")
+_SHAPE = bytes.maketrans(b"123456789", b"222222222")
 _NOT_DIGITS = bytes(code for code in range(256) if code not in b"0123456789")
 
 
-@lru_cache(maxsize=4096)
+def _by_layout(plain: str) -> str:
+    written = plain.encode("utf-8", "surrogatepass")
+    return _layout(written.translate(_SHAPE)) % tuple(written.translate(None, _NOT_DIGITS))
+
+
+@lru_cache(maxsize=20_000)
 def _layout(shape: bytes) -> str:
     """What the rules make of a shape, as a format that takes its digits."""
-    return re.sub("[01]", "%c", _apply_rules(shape.decode()))
+    bare = _apply_rules(shape.decode("utf-8", "surrogatepass"))
+    return bare.replace("%", "%%").replace("0", "%c").replace("2", "%c")
 
 
 # Simple prose: no two values side by side, and no mark that a rule keeps but a decimal one.

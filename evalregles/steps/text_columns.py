@@ -5,12 +5,11 @@ from functools import cache
 from itertools import compress
 from operator import eq
 
+from evalregles.base.limits import TEXT_CHARACTERS
 from evalregles.steps.boundaries import NUMERAL
 from evalregles.steps.letters import Table
 from evalregles.steps.patterns import LETTER, Pattern
 from evalregles.steps.text import IN_CONTEXT, plain_alone, text
-
-LONGEST_COLUMN = 2**23  # characters; beyond, the copies would weigh more than the calls that they spare
 
 _LATER_WORD_MAY_BE_VALUE = Pattern(rf" (?:.[ivxlcdm]*+\b|{NUMERAL})")
 # Wherever a rule might look at case, and a little more.
@@ -63,8 +62,9 @@ def _keys(folded: str, values: list[str]) -> list[str]:
 def _folded(values: list[str]) -> str:
     """A line for each value, without case or accents. One that holds `IN_CONTEXT` says nothing."""
     lines = "\n".join(values)
-    if len(lines) > LONGEST_COLUMN:
-        return "\n".join(IN_CONTEXT * len(values))
+    if len(lines) > TEXT_CHARACTERS:
+        values = [IN_CONTEXT if len(value) > TEXT_CHARACTERS else value for value in values]
+        lines = "\n".join(values)
     if lines.count("\n") >= len(values):
         lines = "\n".join([value.replace("\n", " ") for value in values])
     try:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evalregles.base import limits
 from evalregles.steps import builtin
 from evalregles.steps.text_columns import equal_texts, text_keys, texts
 from support import DATA, one, read
@@ -149,3 +150,10 @@ def test_a_column_reads_every_character_like_one_text():
         values = [f"a{chr(code)}b {chr(code)}" for code in range(first, first + 0x100)]
         check_columns(values, list(map(str.upper, values)))
         check_columns(values, ["ab"] * len(values))
+
+
+def test_a_text_past_the_limit_is_compared_as_written():
+    longest = "Mot " * (limits.TEXT_CHARACTERS // 4)
+    check_columns([longest, longest + "x", longest + "x"], [longest.upper(), longest + "X", longest + "x"])
+    assert one(longest, longest.upper()).total.correct == 1
+    assert one(longest * 3, longest.upper() * 3).errors[0].expected_normalised == longest * 3

@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from io import BytesIO
 from itertools import accumulate, compress
 from typing import Any
 
@@ -35,14 +36,14 @@ class Scan(Struct):
 
 
 def scan(layout: Layout, span: ByteRanges) -> Scan:
-    lines = span.read()[0].split(b"\n")
-    if not lines[-1]:
-        lines.pop()
-    line_count, lengths = len(lines), list(map(len, lines))
-    starts = list(accumulate(map((1).__add__, lengths[:-1]), initial=span.starts[0]))
+    lines = BytesIO(span.read()[0]).readlines()  # far quicker than `split`, but it keeps the line ends
+    line_count, lengths = len(lines), [len(line) - 1 for line in lines]
+    if lines and not lines[-1].endswith(b"\n"):
+        lengths[-1] += 1
+    starts = list(accumulate(map(len, lines[:-1]), initial=span.starts[0]))
     numbers: Sequence[int] = range(line_count)
     if min(lengths, default=0) < 4 or any(map(bytes.isspace, lines)):
-        filled = [bool(line.strip(b" \t\r\x1a\xef\xbb\xbf")) for line in lines]
+        filled = [bool(line.strip(b" \t\r\n\x1a\xef\xbb\xbf")) for line in lines]
         lines, numbers = list(compress(lines, filled)), list(compress(numbers, filled))
         starts, lengths = list(compress(starts, filled)), list(compress(lengths, filled))
     wants_types = bool(layout.settings.only)
@@ -52,11 +53,12 @@ def scan(layout: Layout, span: ByteRanges) -> Scan:
     clean = label if layout.settings.id_pattern is None else layout.clean_id
     ids, unreadable = list(map(clean, pick(records, layout.id))), {}
     for index in [index for index, found in enumerate(ids) if found is None] if None in ids else ():
-        if isinstance(record := records[index], Unreadable):
+        line, record = lines[index][: lengths[index]], records[index]
+        if isinstance(record, Unreadable):
             unreadable[index] = record.cause
-            ids[index] = layout.clean_id(record.id or _salvaged_id(lines[index], layout))
+            ids[index] = layout.clean_id(record.id or _salvaged_id(line, layout))
         elif layout.settings.join == "id":
-            unreadable[index] = _why_no_id(lines[index], layout)
+            unreadable[index] = _why_no_id(line, layout)
     types = list(map(label, pick(records, layout.type))) if wants_types else None
     return Scan(ids, types, array("q", starts), array("i", lengths), numbers, line_count, unreadable)
 
@@ -139,8 +141,8 @@ class Index:
                     positions_by_input.setdefault(self.input_of[record], []).append(position)
         parts = []
         for number, positions in positions_by_input.items():
-            held, source = list(map(records.__getitem__, positions)), self.inputs[number]
-            starts, lengths = (list(map(column.__getitem__, held)) for column in (self.starts, self.lengths))
+            held, source = [records[position] for position in positions], self.inputs[number]
+            starts, lengths = ([column[record] for record in held] for column in (self.starts, self.lengths))
             parts.append(BatchPart(positions, source.layout, source.store.ranges(starts, lengths)))
         return parts
 

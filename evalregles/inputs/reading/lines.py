@@ -44,7 +44,7 @@ def decode_lines(lines: list[bytes], paths: list[KeyPath | None]) -> list[Any]:
     try:
         return list(map(decode, lines))
     except (msgspec.DecodeError, ValueError, RecursionError):
-        return [_decode_line(decode, line) for line in lines]
+        return [_decode_line(decode, line.removesuffix(b"\n")) for line in lines]
 
 
 def _decode_line(decode: Callable[[bytes], Any], line: bytes) -> Any:

@@ -65,8 +65,6 @@ def read_stretches(file: IO[bytes], starts: Sequence[int], lengths: Sequence[int
         return [read(length) for start, length in zip(starts, lengths) if seek(start) >= 0]
     file.seek(first)
     block = file.read(extent)
-    if extent == total + len(starts) - 1 > total and list(starts) == sorted(starts):  # whole lines, in order
-        return block.split(b"\n")
     return [block[start - first : start - first + length] for start, length in zip(starts, lengths)]
 
 
