@@ -38,8 +38,9 @@ class Spool:
             return iter(self._blocks)
         return (self._read(start, end - start) for start, end in pairwise(self._ends))
 
-    def sizes(self) -> list[int]:
-        return [end - start for start, end in pairwise(self._ends)]
+    @property
+    def size(self) -> int:
+        return self._ends[-1]
 
     def _read(self, start: int, length: int) -> bytes:
         assert self._file is not None

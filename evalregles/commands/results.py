@@ -38,18 +38,23 @@ class Renderable:
         return b"".join(self.chunks(format, lang)).decode()
 
     def chunks(
-        self, format: str, lang: str = "en", colour: bool = False, is_terminal: bool = False
+        self,
+        format: str,
+        lang: str = "en",
+        colour: bool = False,
+        is_terminal: bool = False,
+        folder: Path = Path(),
     ) -> Iterator[bytes]:
         from evalregles.render.formats import render
 
-        return render(self._data, format, lang, colour, is_terminal)
+        return render(self._data, format, lang, colour, is_terminal, folder)
 
     def write(self, *paths: str | os.PathLike[str], lang: str = "en") -> None:
         """Each file in the format of its extension, atomically, and never over an input."""
         formats = {Path(path): format_of(Path(path)) for path in paths}
         refuse_inputs(formats, self._data.details.inputs)
         for path, name in formats.items():
-            write_atomically(path, self.chunks(name, lang))
+            write_atomically(path, self.chunks(name, lang, folder=path.parent))
 
     def redact(self) -> Self:
         """The same report with no value from the documents."""
@@ -67,7 +72,7 @@ class Renderable:
         # A frame keeps the page's style and script apart from the notebook's.
         page = escape(self.render("html"))
         return (
-            f'<iframe title="evalregles" sandbox="allow-scripts" srcdoc="{page}" '
+            f'<iframe title="evalregles" sandbox="allow-scripts allow-downloads" srcdoc="{page}" '
             'style="width:100%;height:80vh;border:0"></iframe>'
         )
 

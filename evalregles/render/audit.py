@@ -4,11 +4,12 @@ from evalregles.auditing.finding import Finding, Points
 from evalregles.auditing.ledger import Ledger
 from evalregles.base.language import Language
 from evalregles.base.merging import evenly
-from evalregles.render import summary
+from evalregles.render import summary, tiles
 from evalregles.render.inventory import inventory
 from evalregles.render.outline import (
     Bar,
     Block,
+    Card,
     Cell,
     Code,
     Outline,
@@ -18,7 +19,7 @@ from evalregles.render.outline import (
     Text,
     Tone,
     field_name,
-    pair,
+    marked_pair,
     value,
     warnings_section,
 )
@@ -29,7 +30,7 @@ TONES: dict[str, Tone] = {"error": "bad", "review": "weak", "note": ""}
 
 def outline(report: AuditData, t: Language, room: int) -> Outline:
     def findings(wanted: list[Finding]) -> list[Block]:
-        return [block for finding in wanted for block in _finding(finding, t)]
+        return [_finding(finding, t) for finding in wanted]
 
     notes = [finding for finding in report.findings if finding.level == "note"]
     sections = [
@@ -49,6 +50,7 @@ def outline(report: AuditData, t: Language, room: int) -> Outline:
         sections,
         summary.footer(t, report),
         report.title,
+        tiles.of_audit(report, t),
     )
 
 
@@ -97,15 +99,28 @@ def _summary(report: AuditData, t: Language) -> list[Text]:
     return lines + summary.coverage(t, report.documents, ledger.runs)
 
 
-def _finding(finding: Finding, t: Language) -> list[Block]:
+def _finding(finding: Finding, t: Language) -> Card:
     level = {"error": t("Error"), "review": t("To review"), "note": t("Note")}[finding.level]
-    title = f"`{finding.loss}`" if finding.signed else f"{level} `{finding.loss or finding.kind}`"
-    title = ", ".join(filter(None, (title, field_name(finding.type, finding.path))))
-    sentence = t("{title}: {message}", title=title, message=finding.message)
+    kind, name = f"`{finding.loss or finding.kind}`", field_name(finding.type, finding.path)
+    lead, tone = t.translate(finding.message), TONES[finding.level]
     if finding.kind == "unread":
-        unread = (value(e.predicted if e.expected is None else e.expected, 40).text for e in finding.examples)
-        return [Text(sentence + " " + t("For example: {values}.", values=", ".join(unread)))]
-    blocks: list[Block] = [Text(sentence, TONES[finding.level])]
+        unread = (
+            value(t, e.predicted if e.expected is None else e.expected, 40).text for e in finding.examples
+        )
+        lead += " " + t("For example: {values}.", values=", ".join(unread))
+    title = ", ".join(filter(None, (kind if finding.signed else f"{level} {kind}", name)))
+    return Card(
+        f"{t('Signed') if finding.signed else level} {kind}",
+        name,
+        lead,
+        Text(t("{title}: {message}", title=title, message=lead), tone),
+        [] if finding.kind == "unread" else _evidence(finding, t),
+        "good" if finding.signed else tone,
+    )
+
+
+def _evidence(finding: Finding, t: Language) -> list[Block]:
+    blocks: list[Block] = []
     if finding.settings:
         cause = t("Through {settings}.", settings=", ".join(f"`{setting}`" for setting in finding.settings))
         if points := finding.points:
@@ -115,7 +130,7 @@ def _finding(finding: Finding, t: Language) -> list[Block]:
     if finding.signed:
         blocks.append(Text(t("Signed: {reason}", reason=finding.signed), "good"))
     if rows := [
-        Row([*pair(e.expected, e.predicted, 40), t.translate(e.note or ""), field_name(None, e.id)])
+        Row([*marked_pair(t, e.expected, e.predicted, 40), t.translate(e.note or ""), field_name(None, e.id)])
         for e in finding.examples
     ]:
         facing = t("Passes as") if finding.kind in ("blind", "optional") else t("Other value")
@@ -187,23 +202,31 @@ def _ledger(ledger: Ledger, t: Language) -> list[Block]:
     )
     blocks: list[Block] = [
         Table(
-            [t("Leniency"), t("Correct"), t("Accuracy"), t("Points"), "F1", t("Points"), ""], "lrrrrrb", rows
+            [t("Leniency"), t("Correct"), t("Accuracy"), t("Points"), "F1", t("Points"), ""],
+            "lrrrrrb",
+            rows,
+            title=t("From the values as written to the score"),
         )
     ]
     typed, lines = len({line.type for line in ledger.steps}) > 1, []
     for line in ledger.steps:
         example = (
-            pair(line.examples[0].expected, line.examples[0].predicted, 36)
+            marked_pair(t, line.examples[0].expected, line.examples[0].predicted, 36)
             if line.examples
             else [Cell("")] * 2
         )
         lines.append(
             Row([field_name(line.type, line.field, typed), line.step, *_points(t, line.points), *example])
         )
-    headers = [t("Field"), t("Leniency"), t("Accuracy"), "F1", t("Expected"), t("Predicted")]
-    return blocks + (
-        [Text(t("The same points, by field:"), "quiet"), Table(headers, "llrrww", lines)] if lines else []
-    )
+    headers = [
+        t("Field"),
+        t("Leniency"),
+        t("Accuracy, points"),
+        t("F1, points"),
+        t("Expected"),
+        t("Predicted"),
+    ]
+    return blocks + ([Table(headers, "llrrww", lines, title=t("The same points, by field"))] if lines else [])
 
 
 def _near(report: AuditData, t: Language, room: int) -> list[Block]:
@@ -218,7 +241,7 @@ def _near(report: AuditData, t: Language, room: int) -> list[Block]:
                 field_name(None, n.path),
                 n.through,
                 t.percent(n.slack),
-                *pair(n.expected, n.predicted, 36),
+                *marked_pair(t, n.expected, n.predicted, 36),
             ]
         )
         for n in shown

@@ -5,6 +5,7 @@ from collections import Counter
 from evalregles.base import jsonio
 from evalregles.base.language import Language
 from evalregles.base.problems import shorten
+from evalregles.render import links
 from evalregles.render.outline import (
     Bar,
     Block,
@@ -18,7 +19,7 @@ from evalregles.render.outline import (
     more,
     value,
 )
-from evalregles.report.confusion import Confusion
+from evalregles.report.confusion import Confusion, ConfusionCell
 from evalregles.report.figures import FieldFigures, Figures, ItemCounts, PathFigures
 from evalregles.report.score import ScoreData
 from evalregles.report.slices import slice_names
@@ -33,24 +34,39 @@ def tone_of(ratio: float | None) -> Tone:
     return "" if ratio is None or ratio >= WEAK else "weak" if ratio >= BAD else "bad"
 
 
-def figure_cells(t: Language, figures: Figures, measure: Measure) -> list[str | Cell]:
+def figure_cells(
+    t: Language, figures: Figures, measure: Measure, link: str | None = None
+) -> list[str | Cell]:
     """The leading measure comes first, with its bar and its interval."""
     leading = figures.value_of(measure)
     bounds = {"accuracy": figures.interval, "f1": figures.f1_interval, "score": None}[measure]
     others = [figures.value_of(other) for other in _after(measure)]
     return [
-        f"{t.number(figures.correct)}/{t.number(figures.total)}",
-        Cell(t.percent(leading), tone_of(leading)),
+        Cell(f"{t.number(figures.correct)}/{t.number(figures.total)}", link=link),
+        Cell(t.percent(leading), tone_of(leading), link=link),
         Cell("", tone_of(leading), Bar(0, leading or 0, bounds)),
         Cell(interval(t, bounds), "quiet"),
-        *map(t.percent, (others[0], figures.precision, figures.recall, others[1])),
+        *(Cell(t.percent(r), link=link) for r in (others[0], figures.precision, figures.recall, others[1])),
     ]
 
 
+def measure_names(t: Language) -> dict[Measure, str]:
+    return {"accuracy": t("Accuracy"), "f1": "F1", "score": t("Score")}
+
+
+def legend(t: Language) -> Text:
+    template = (
+        "Correct and accuracy count the fields that are wholly right; the score gives part credit. "
+        "Precision is the share of predicted values that match, recall that of expected ones, and F1 "
+        "balances the two. The interval is where the true figure lies, with 95% confidence."
+    )
+    return Text(t(template), "quiet")
+
+
 def figure_table(
-    t: Language, first: str, rows: list[Row], measure: Measure, last: list[str] | None = None
+    t: Language, first: str, rows: list[Row], measure: Measure, last: list[str] | None = None, title: str = ""
 ) -> Table:
-    names = {"accuracy": t("Accuracy"), "f1": "F1", "score": t("Score")}
+    names = measure_names(t)
     before, after = (names[other] for other in _after(measure))
     headers = [
         first,
@@ -63,47 +79,47 @@ def figure_table(
         t("Recall"),
         after,
     ]
-    return Table(headers + (last or []), "lrrbrrrrr" + "r" * len(last or []), rows, spare=(5, 3, 4, 8, 6))
+    return Table(
+        headers + (last or []), "lrrbrrrrr" + "r" * len(last or []), rows, spare=(5, 3, 4, 8, 6), title=title
+    )
 
 
 def fields_and_types(report: ScoreData, t: Language, room: int) -> list[Block]:
     typed, measure = len(report.types) > 1, report.measure
-    fields = [
-        Row(
-            [field_name(row.type, row.field, typed), *figure_cells(t, row, measure), _count(t, row.paths)],
-            _paths(t, row, measure, room),
-            (row.type, row.field) if row.correct < row.total else None,
-        )
-        for row in report.weakest_fields()
-    ]
-    blocks: list[Block] = [figure_table(t, t("Field"), fields, measure, [t("Differences")])]
+    fields = []
+    for row in report.weakest_fields():
+        kind, count = row.type if typed else None, _count(t, row.paths)
+        link = links.differences(type=kind, field=row.field) if count else None
+        name = Cell(field_name(kind, row.field), link=link)
+        # The paths of a field that is always right would say nothing.
+        paths = _paths(t, row, kind, measure, room) if count else []
+        fields.append(Row([name, *figure_cells(t, row, measure, link), Cell(count, link=link)], paths))
+    blocks: list[Block] = [figure_table(t, t("Field"), fields, measure, [t("Differences")]), legend(t)]
     lists = [(row, row.field, row.items) for row in report.weakest_fields() if row.items]
     lists += [(row, inner.path, inner.items) for row in report.fields for inner in row.inner_lists]
-    blocks += [_items(t, field_name(row.type, name, typed), items) for row, name, items in lists[: room // 4]]
+    if lists:
+        headers = [t("List"), t("Expected"), t("Predicted"), t("Paired"), t("Wholly right")]
+        rows = [_items(t, field, name, items, typed) for field, name, items in lists[: room // 4]]
+        blocks += [Table(headers, "lrrrr", rows, title=t("Items of lists")), *more(t, len(lists) - len(rows))]
     if typed:
-        types = sorted(report.types, key=lambda row: row.rank(measure))
-        blocks.append(
-            figure_table(
-                t,
-                t("Type"),
-                [Row([row.type or "–", *figure_cells(t, row, measure)]) for row in types],
-                measure,
-            )
-        )
+        rows = []
+        for each in sorted(report.types, key=lambda row: row.rank(measure)):
+            link = links.differences(type=each.type or "")
+            rows.append(Row([Cell(each.type or "–", link=link), *figure_cells(t, each, measure, link)]))
+        blocks.append(figure_table(t, t("Type"), rows, measure, title=t("Types of document")))
     return blocks
 
 
 def slices(report: ScoreData, t: Language) -> list[Block]:
-    named = list(zip(slice_names(report.slices), report.slices))
-    rows = [
-        Row([field_name(None, name), *figure_cells(t, row, report.measure), t.number(row.documents)])
-        for name, row in named
-    ]
-    weak = [
-        Text(t("{name} does worse than the other documents, by more than chance explains.", name=name), "bad")
-        for name, row in named
-        if row.is_weak
-    ]
+    rows, weak = [], list[Block]()
+    for number, (name, row) in enumerate(zip(slice_names(report.slices), report.slices)):
+        link = links.differences(slice=number)
+        documents = Cell(t.number(row.documents), link=links.documents(slice=number))
+        cells = figure_cells(t, row, report.measure, link)
+        rows.append(Row([Cell(field_name(None, name), link=link), *cells, documents]))
+        if row.is_weak:
+            template = "{name} does worse than the other documents, by more than chance explains."
+            weak.append(Text(t(template, name=name), "bad", link))
     return [*weak, figure_table(t, t("Slice"), rows, report.measure, [t("Documents")])] if rows else []
 
 
@@ -115,7 +131,7 @@ def confusions(report: ScoreData, t: Language, room: int) -> list[Block]:
     tables.sort(key=lambda table: -sum(cell.count for cell in table.cells if cell.verdict in TAKEN))
     blocks: list[Block] = []
     for table in [] if report.redacted else tables[: room // 4]:
-        blocks += _confusion(t, field_name(table.type, table.field, len(report.types) > 1), table, room)
+        blocks += _confusion(t, table, len(report.types) > 1, room)
     return blocks + more(t, len(tables) - room // 4) if blocks else []
 
 
@@ -130,19 +146,23 @@ def _count(t: Language, paths: list[PathFigures]) -> str:
     return t.number(count) if count else ""
 
 
-def _paths(t: Language, field: FieldFigures, measure: Measure, room: int) -> list[Row]:
+def _paths(t: Language, field: FieldFigures, kind: str | None, measure: Measure, room: int) -> list[Row]:
     """The most differences first."""
     inner = [path for path in field.paths if path.path != field.field]
     inner.sort(key=lambda path: (-sum(path.differences.values()), path.f1 or 0))
     rows = []
     for path in inner[:room]:
+        link = links.differences(type=kind, path=path.path) if path.differences else None
         precision, recall, f1 = (
-            Cell(t.percent(r), tone_of(r) or "quiet") for r in (path.precision, path.recall, path.f1)
+            Cell(t.percent(r), tone_of(r) or "quiet", link=link)
+            for r in (path.precision, path.recall, path.f1)
         )
-        first, last = (f1, "") if measure == "f1" else ("", f1)
-        name = Cell(field_name(None, path.path.removeprefix(field.field)), "quiet")
+        bar = Cell("", tone_of(path.f1), Bar(0, path.f1 or 0))
+        leading: list[str | Cell] = [f1, bar] if measure == "f1" else ["", ""]
+        name = Cell(field_name(None, path.path.removeprefix(field.field)), "quiet", link=link)
+        count = Cell(_count(t, [path]), "quiet", link=link)
         rows.append(
-            Row([name, "", first, "", "", "", precision, recall, last, Cell(_count(t, [path]), "quiet")])
+            Row([name, "", *leading, "", "", precision, recall, "" if measure == "f1" else f1, count])
         )
     if hidden := inner[room:]:
         name = Cell(t("{n:more path|more paths}", n=len(hidden)), "quiet")
@@ -150,28 +170,28 @@ def _paths(t: Language, field: FieldFigures, measure: Measure, room: int) -> lis
     return rows
 
 
-def _items(t: Language, name: str, items: ItemCounts) -> Text:
-    template = (
-        "{name}: of {expected:expected item|expected items} and {predicted} predicted, {paired} "
-        "{paired:~is|are} paired "
-        "and {right} wholly right."
-    )
-    counts = {
-        "expected": items.expected,
-        "predicted": items.predicted,
-        "paired": items.paired,
-        "right": items.right,
-    }
-    return Text(t(template, name=name, **counts), "quiet")
+def _items(t: Language, field: FieldFigures, path: str, items: ItemCounts, typed: bool) -> Row:
+    kind = field.type if typed else None
+    link = links.differences(type=kind, field=field.field) if field.correct < field.total else None
+    counts = items.expected, items.predicted, items.paired, items.right
+    return Row([Cell(field_name(kind, path), link=link), *map(t.number, counts)])
 
 
-def _confusion(t: Language, name: str, confusion: Confusion, room: int) -> list[Block]:
-    failed = t("failed")
+def _confusion(t: Language, confusion: Confusion, typed: bool, room: int) -> list[Block]:
+    failed, kind = t("failed"), confusion.type if typed else None
+    name = field_name(kind, confusion.field)
+
+    def link(cell: ConfusionCell) -> str:
+        keys = {"expected": jsonio.show(cell.expected), "predicted": jsonio.show(cell.predicted)}
+        return links.differences(type=kind, path=confusion.field, verdict=cell.verdict, **keys)
+
+    cell_links: dict[tuple[str, str], str] = {}
     counts: Counter[tuple[str, str]] = Counter()
     for cell in confusion.cells:
-        counts[
-            jsonio.show(cell.expected), failed if cell.verdict == "failed" else jsonio.show(cell.predicted)
-        ] += cell.count
+        key = jsonio.show(cell.expected), failed if cell.verdict == "failed" else jsonio.show(cell.predicted)
+        counts[key] += cell.count
+        if cell.verdict != "right":
+            cell_links[key] = link(cell)
     gold = list(dict.fromkeys(expected for expected, _ in counts))
     columns = list(dict.fromkeys([*gold, *(predicted for _, predicted in counts)]))
     notes: list[Block] = []
@@ -188,17 +208,17 @@ def _confusion(t: Language, name: str, confusion: Confusion, room: int) -> list[
             key=lambda c: -c.count,
         )
         rows = [
-            Row([value(c.expected, 40), value(c.predicted, 40), t.number(c.count)])
+            Row([value(t, c.expected, 40), value(t, c.predicted, 40), Cell(t.number(c.count), link=link(c))])
             for c in wrong[: room // 2]
         ]
-        table = Table([t("{name}, expected", name=name), t("Predicted"), t("Documents")], "wwr", rows)
+        table = Table([t("Expected"), t("Predicted"), t("Documents")], "wwr", rows, title=name)
         return [table, *more(t, len(wrong) - len(rows)), *notes]
     rows = [
         Row(
             [
                 Cell(shorten(expected, 30), is_value=True),
                 *(
-                    Cell(t.number(n), "" if expected == p else "bad")
+                    Cell(t.number(n), "" if expected == p else "bad", link=cell_links.get((expected, p)))
                     if (n := counts[expected, p])
                     else Cell("·", "quiet")
                     for p in columns
@@ -207,5 +227,5 @@ def _confusion(t: Language, name: str, confusion: Confusion, room: int) -> list[
         )
         for expected in gold
     ]
-    headers = [t("{name}: expected ↓, predicted →", name=name), *(shorten(column, 14) for column in columns)]
-    return [Table(headers, "l" + "r" * len(columns), rows), *notes]
+    headers = [t("Expected ↓, predicted →"), *(shorten(column, 30) for column in columns)]
+    return [Table(headers, "l" + "r" * len(columns), rows, title=name), *notes]

@@ -1,6 +1,7 @@
 """Any report in any format. Each renderer is imported when it is asked for, to keep start-up short."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from evalregles.base.language import Language
 from evalregles.base.problems import EvalreglesError
@@ -11,7 +12,10 @@ from evalregles.report.score import ScoreData
 ROOM = {"text": 20, "markdown": 20, "html": 100}  # rows that a list may take
 
 
-def render(report: ReportData, name: str, lang: str, colour: bool, is_terminal: bool) -> Iterator[bytes]:
+def render(
+    report: ReportData, name: str, lang: str, colour: bool, is_terminal: bool, folder: Path
+) -> Iterator[bytes]:
+    """`folder` is where it will be saved."""
     t = Language(lang)
     match name:
         case "json":
@@ -29,7 +33,7 @@ def render(report: ReportData, name: str, lang: str, colour: bool, is_terminal: 
         case "html":
             from evalregles.render.html import page
 
-            return iter([page.render(report, _outline(report, t, ROOM[name]), t).encode()])
+            return iter([page.render(report, _outline(report, t, ROOM[name]), t, folder).encode()])
         case "markdown":
             from evalregles.render import markdown
 

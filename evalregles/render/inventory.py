@@ -19,16 +19,16 @@ def inventory(report: AuditData, t: Language, room: int) -> list[Block]:
     for entries in groups.values():
         names = [field_name(entry.type, entry.field or t("(the record)"), typed) for entry in entries]
         hidden = [t("and {n} more", n=len(names) - 5 * room)] if len(names) > 5 * room else []
-        blocks.append(Text(", ".join(names[: 5 * room] + hidden), "title"))
-        blocks += [Text(t("Reason: {reason}", reason=entries[0].reason))] if entries[0].reason else []
         blocks.append(
             Table(
                 [t("Setting"), t("Meaning"), t("Supplied by"), t("Set in")],
                 "wwlw",
                 _rows(entries[0], rules, t),
                 spare=(3,),
+                title=", ".join(names[: 5 * room] + hidden),
             )
         )
+        blocks += [Text(t("Reason: {reason}", reason=entries[0].reason))] if entries[0].reason else []
     suppliers = [
         Row(
             [
@@ -41,7 +41,11 @@ def inventory(report: AuditData, t: Language, room: int) -> list[Block]:
         for name, supplier in report.rules.get(kind, {}).items()
     ]
     if suppliers:
-        blocks.append(Table([t("Plugin"), t("Package"), t("Libraries")], "lll", suppliers))
+        blocks.append(
+            Table(
+                [t("Plugin"), t("Package"), t("Libraries")], "lll", suppliers, title=t("The code behind them")
+            )
+        )
     reading = [
         f"[{side}] {key} = {inline_toml(setting)}"
         for side in ("gold", "predictions", "policy")

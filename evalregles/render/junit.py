@@ -82,8 +82,8 @@ def _properties(report: ReportData, t: Language) -> Iterator[tuple[str, str]]:
         yield from ((tracked.name, tracked_line(t, tracked)) for tracked in report.tracked)
 
 
-def _sides(expected: Any, predicted: Any) -> str:
-    return " / ".join(cell.text for cell in pair(expected, predicted, 200))
+def _sides(t: Language, expected: Any, predicted: Any) -> str:
+    return " / ".join(cell.text for cell in pair(t, expected, predicted, 200))
 
 
 def _figures(row: Figures, t: Language) -> str:
@@ -100,14 +100,14 @@ def _score(report: ScoreData, t: Language) -> Iterator[Case]:
     errors: dict[tuple[str | None, str], list[str]] = {}
     for error in report.some_errors(LISTED_ERRORS):
         row = error.rows()[0]
-        line = f"{error.id} {row.place or row.predicted_place}: {_sides(row.expected, row.predicted)}"
+        line = f"{error.id} {row.place or row.predicted_place}: {_sides(t, row.expected, row.predicted)}"
         errors.setdefault((error.type, error.field), []).append(line)
     confusions = {(table.type, table.field): table.cells for table in report.confusions}
     for field in report.fields:
         gate, lines = gates.pop((field.type, field.field), None), [_figures(field, t)]
         lines += errors.get((field.type, field.field), [])[:ERRORS_PER_FIELD]
         cells = (cell for cell in confusions.get((field.type, field.field), ()) if cell.verdict != "right")
-        lines += [f"{cell.count} × {_sides(cell.expected, cell.predicted)}" for cell in cells]
+        lines += [f"{cell.count} × {_sides(t, cell.expected, cell.predicted)}" for cell in cells]
         yield Case(
             field.type, field.field, lines, t.translate(gate.message) if gate and not gate.passed else None
         )
@@ -153,7 +153,7 @@ def _audit(report: AuditData, t: Language) -> Iterator[Case]:
         lines = []
         for finding in findings:
             lines.append(f"{finding.loss or finding.kind}: {t.translate(finding.message)}")
-            lines += [_sides(example.expected, example.predicted) for example in finding.examples]
+            lines += [_sides(t, example.expected, example.predicted) for example in finding.examples]
             lines += (finding.toml or "").splitlines()
         failure = next(
             (t.translate(finding.message) for finding in findings if finding.level != "note"), None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import escape
 from itertools import groupby
 
-from evalregles.render.outline import Block, Cell, Code, Outline, Row, Table, Text, visible
+from evalregles.render.outline import Cell, Code, Outline, Row, Table, Text, plain_blocks, visible
 
 ACTIVE = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#>+=-]|(?<=^\d)[.)]")
 # Outside code, a forge would turn these into a link, a mention or an emoji.
@@ -21,23 +21,25 @@ def render(outline: Outline) -> Iterator[str]:
     for section in outline.sections:
         if section.blocks:
             yield f"\n### {_text(section.title)}"
-            for block in section.blocks:
+            for block in plain_blocks(section.blocks):
                 yield from _block(block)
     yield from (f"\n<sub>{_text(line)}</sub>" for line in outline.footer)
 
 
-def _block(block: Block) -> Iterator[str]:
+def _block(block: Table | Text | Code) -> Iterator[str]:
     if isinstance(block, Text):
         yield "\n" + (f"**{_prose(block.text)}**" if block.tone in ("bad", "title") else _prose(block.text))
     elif isinstance(block, Code):
         fence = _fence(block.text, 3)
         yield "\n".join([f"\n{fence}toml", *map(visible, block.text.split("\n")), fence])
-    elif isinstance(block, Table):
+    else:
+        if block.title:
+            yield f"\n**{_text(block.title)}**"
         kept = [n for n, align in enumerate(block.align) if align != "b"]
         yield "\n" + _row(Row(list(block.headers)), kept)
         yield "|" + "|".join("--:" if block.align[n] == "r" else ":--" for n in kept) + "|"
         for row in block.rows:
-            yield from (_row(own, kept) for own in (row, *(row.inside if row.link else ())))
+            yield from (_row(own, kept) for own in (row, *row.inside))
 
 
 def _row(row: Row, kept: list[int]) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any, Literal
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -16,7 +17,7 @@ from evalregles.report.redaction import REDACTED
 from evalregles.steps.letters import fold
 
 Tone = Literal["", "good", "weak", "bad", "quiet", "title"]
-LOOK_AHEAD = 20_000  # characters
+LOOK_AHEAD, LONGEST_NAME, VALUE_ON_PAGE = 20_000, 300, 200  # characters
 
 # Controls, lone surrogates, direction overrides and non-characters: each would act, or break a file.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -36,13 +37,17 @@ class Cell(Struct):
     tone: Tone = ""
     bar: Bar | None = None
     is_value: bool = False
+    link: str | None = None
+    longer: str | None = None
+    """What the page shows, since it has more room."""
+    facing: str | None = None
+    """The page marks where the text differs from this one."""
 
 
 class Row(Struct):
     cells: list[str | Cell]
     inside: list["Row"] = []
-    link: tuple[str | None, str] | None = None
-    """The type and field whose errors it leads to."""
+    """Rows that detail this one."""
 
 
 class Table(Struct, tag=True):
@@ -52,11 +57,21 @@ class Table(Struct, tag=True):
     rows: list[Row]
     spare: tuple[int, ...] = ()
     """The columns that a narrow terminal may do without, in that order."""
+    title: str = ""
 
 
 class Text(Struct, tag=True):
     text: str
     tone: Tone = ""
+    link: str | None = None
+
+
+class Names(Struct, tag=True):
+    """A short list: of documents, for example."""
+
+    title: str
+    cells: list[Cell]
+    sentence: Text
 
 
 class Code(Struct, tag=True):
@@ -74,15 +89,41 @@ class Chart(Struct, tag=True):
     x_range: tuple[float, float] = (0, 100)
     y_range: tuple[float, float] = (0, 100)
     diagonal: bool = False
+    marks: list[tuple[float, float, str]] = []
+    """Points that have a label."""
 
 
-Block = Table | Text | Code | Chart
+class Card(Struct, tag=True):
+    """One finding, with all that belongs to it."""
+
+    label: str
+    subject: str
+    lead: str
+    sentence: Text
+    """Those three in one line."""
+    blocks: list["Block"]
+    tone: Tone = ""
+
+
+Block = Table | Text | Code | Chart | Names | Card
+
+
+class Tile(Struct):
+    """A figure at the top of the page."""
+
+    label: str
+    figure: str
+    detail: str
+    tone: Tone = ""
+    bar: Bar | None = None
+    link: str | None = None
 
 
 class Section(Struct):
     title: str
     blocks: list[Block]
-    is_errors: bool = False
+    is_a_sample: bool = False
+    """Of rows. A page that holds them all leaves it out."""
 
 
 class Outline(Struct):
@@ -92,6 +133,20 @@ class Outline(Struct):
     sections: list[Section]
     footer: list[str]
     title: str | None = None
+    tiles: list[Tile] = []
+    tiled: list[Text] = []
+    """The sentences of the summary that the tiles stand for."""
+
+
+def plain_blocks(blocks: list[Block]) -> Iterator[Table | Text | Code]:
+    """For the formats that have no boxes and no charts."""
+    for block in blocks:
+        if isinstance(block, Names | Card):
+            yield block.sentence
+        if isinstance(block, Card):
+            yield from plain_blocks(block.blocks)
+        elif isinstance(block, Table | Text | Code):
+            yield block
 
 
 def visible(text: str, as_json: bool = False) -> str:
@@ -100,19 +155,28 @@ def visible(text: str, as_json: bool = False) -> str:
     return _UNSAFE.sub(lambda match: (json.dumps if as_json else ascii)(match[0])[1:-1], text)
 
 
-def value(shown: Any, limit: int = 60, facing: Any = None) -> Cell:
+def value(t: Language, shown: Any, limit: int = 60, facing: Any = None) -> Cell:
     """A document's value. A long one is cut so that its difference from the one it faces stays in view."""
     if shown == REDACTED:
-        return Cell(REDACTED, "quiet")
+        return Cell(t("[redacted]"), "quiet")
+    return Cell(_cut(shown, facing, limit), is_value=True, longer=_cut(shown, facing, VALUE_ON_PAGE))
+
+
+def _cut(shown: Any, facing: Any, limit: int) -> str:
     if isinstance(shown, str) and isinstance(facing, str):
-        text = jsonio.show(from_difference(shown, facing, limit))
-    else:
-        text = from_difference(jsonio.show(shown), jsonio.show(facing), limit)
-    return Cell(shorten(text, limit), is_value=True)
+        return shorten(jsonio.show(from_difference(shown, facing, limit)), limit)
+    return shorten(from_difference(jsonio.show(shown), jsonio.show(facing), limit), limit)
 
 
-def pair(expected: Any, predicted: Any, limit: int = 60) -> list[Cell]:
-    return [value(expected, limit, predicted), value(predicted, limit, expected)]
+def pair(t: Language, expected: Any, predicted: Any, limit: int = 60) -> list[Cell]:
+    return [value(t, expected, limit, predicted), value(t, predicted, limit, expected)]
+
+
+def marked_pair(t: Language, expected: Any, predicted: Any, limit: int = 60) -> list[Cell]:
+    """For two values that the rules make equal: what differs as written is what they discard."""
+    first, second = pair(t, expected, predicted, limit)
+    first.facing, second.facing = second.longer, first.longer
+    return [first, second]
 
 
 def from_difference(text: str, other: str, limit: int) -> str:
@@ -140,11 +204,20 @@ def _letters(text: str, start: int) -> Iterator[tuple[int, str]]:
 
 
 def field_name(kind: str | None, field: str | None, with_type: bool = True) -> str:
-    return shorten(" ".join(filter(None, (kind if with_type else None, field))), 80)
+    """A very long one loses its middle, and a checksum keeps it apart from its like."""
+    name = " ".join(filter(None, (kind if with_type else None, field)))
+    if len(name) <= LONGEST_NAME:
+        return name
+    return f"{name[:100]}…{name[-100:]} #{crc32(name.encode(errors='replace')):08x}"
 
 
 def interval(t: Language, bounds: tuple[float, float] | None) -> str:
     return "–" if bounds is None else f"{t.number(100 * bounds[0], 1)}–{t.number(100 * bounds[1], 1)}"
+
+
+def names(t: Language, title: str, cells: list[Cell]) -> list[Block]:
+    sentence = t("{title}: {message}", title=title, message=", ".join(cell.text for cell in cells) + ".")
+    return [Names(title, cells, Text(sentence))] if cells else []
 
 
 def more(t: Language, hidden: int) -> list[Block]:

@@ -1,11 +1,28 @@
 """The sections of a score that come with repeated runs, `--bascet` and confidence."""
 
+from collections.abc import Sequence
+from decimal import ROUND_CEILING, Decimal
+
 from evalregles.base.language import Language
 from evalregles.base.paths import short_names
+from evalregles.base.problems import shorten
 from evalregles.measures.bascet import Bascet, BascetMeasures
 from evalregles.measures.confidence import Confidence
 from evalregles.measures.distribution import Band, Threshold
-from evalregles.render.outline import Block, Chart, Row, Section, Table, Text, field_name, interval, more
+from evalregles.render import links
+from evalregles.render.outline import (
+    Block,
+    Cell,
+    Chart,
+    Row,
+    Section,
+    Table,
+    Text,
+    field_name,
+    interval,
+    more,
+    names,
+)
 from evalregles.report.score import Repeats, ScoreData
 
 
@@ -26,24 +43,33 @@ def _repeats(report: ScoreData, repeats: Repeats, t: Language, room: int) -> lis
     runs = [
         Row(
             [
-                short[run.name],
+                Cell(short[run.name], link=links.differences(run=number)),
                 f"{t.number(run.correct)}/{t.number(run.total)}",
                 t.percent(run.accuracy),
                 interval(t, run.interval),
                 t.percent(run.score),
             ]
         )
-        for run in report.runs
+        for number, run in enumerate(report.runs)
     ]
     blocks: list[Block] = [
         Text(spread),
-        Table([t("Run"), t("Correct"), t("Accuracy"), t("Interval"), t("Score")], "lrrrr", runs),
+        Table(
+            [t("Run"), t("Correct"), t("Accuracy"), t("Interval"), t("Score")],
+            "lrrrr",
+            runs,
+            title=t("Each run"),
+        ),
     ]
+    typed = len(report.types) > 1
     shaky = sorted((row for row in report.fields if row.correct < row.total), key=lambda row: -row.unstable)
     rows = [
         Row(
             [
-                field_name(row.type, row.field, len(report.types) > 1),
+                Cell(
+                    field_name(row.type, row.field, typed),
+                    link=links.differences(type=row.type if typed else None, field=row.field),
+                ),
                 t.number(row.unstable),
                 t.number(row.always_wrong),
             ]
@@ -57,17 +83,17 @@ def _repeats(report: ScoreData, repeats: Repeats, t: Language, room: int) -> lis
         )
         blocks.append(Text(t(template, unstable=repeats.unstable, wrong=repeats.always_wrong)))
         blocks += [
-            Table([t("Field"), t("Unstable"), t("Always wrong")], "lrr", rows),
+            Table(
+                [t("Field"), t("Unstable"), t("Always wrong")], "lrr", rows, title=t("Documents, by field")
+            ),
             *more(t, len(shaky) - room),
         ]
-    if listed := repeats.unstable_documents[: room // 4]:
-        names = "; ".join(
-            f"{field_name(None, d.id)} ({field_name(None, ', '.join(d.fields))})" for d in listed
-        )
-        blocks += [
-            Text(t("Unstable: {documents}.", documents=names)),
-            *more(t, min(repeats.unstable, len(repeats.unstable_documents)) - len(listed)),
-        ]
+    listed = [
+        Cell(f"{field_name(None, d.id)} ({shorten(', '.join(d.fields), 80)})", link=links.document(d.id))
+        for d in repeats.unstable_documents[: room // 4]
+    ]
+    blocks += names(t, t("The most unstable documents"), listed)
+    blocks += more(t, len(repeats.unstable_documents) - len(listed))
     return blocks + (
         [] if report.bascet else _charts(repeats.bands, repeats.thresholds, t("Accuracy (%)"), t)
     )
@@ -98,13 +124,14 @@ def _charts(bands: list[Band], thresholds: list[Threshold], measure: str, t: Lan
 
 
 def _bascet(report: ScoreData, bascet: Bascet, t: Language, room: int) -> list[Block]:
-    def table(first: str, named: list[tuple[str, BascetMeasures | None]]) -> Table:
+    def table(title: str, first: str, named: Sequence[tuple[str | Cell, BascetMeasures | None]]) -> Table:
         rows = [
             Row([name, *(t.number(x, 1) for x in (f.mp, f.mn, f.recall, f.precision, f.overall))])
             for name, f in named
             if f
         ]
-        return Table([first, "MP", "MN", t("Recall"), t("Precision"), t("Global /400")], "lrrrrr", rows)
+        headers = [first, "MP", "MN", t("Recall"), t("Precision"), t("Global /400")]
+        return Table(headers, "lrrrrr", rows, title=title)
 
     summary = [
         (t("Minimum"), bascet.min),
@@ -115,6 +142,10 @@ def _bascet(report: ScoreData, bascet: Bascet, t: Language, room: int) -> list[B
     template = (
         "Above 350: {runs:run|runs}, and {documents:document|documents} at least once. Left out, "
         "with no expected field: {left}."
+    )
+    legend = t(
+        "MP is the mean score of the expected fields, weighted by their length, and MN their plain mean. "
+        "With recall and precision, each out of 100, they add up to the global measure."
     )
     short = short_names([run.name for run in report.runs])
     weakest = sorted(bascet.documents, key=lambda document: document.mean.overall)[: room // 2]
@@ -127,7 +158,8 @@ def _bascet(report: ScoreData, bascet: Bascet, t: Language, room: int) -> list[B
         for row in bascet.thresholds
     ]
     return [
-        table(t("Over documents"), summary),
+        Text(legend, "quiet"),
+        table(t("Over all documents"), "", summary),
         Text(
             t(
                 template,
@@ -137,17 +169,29 @@ def _bascet(report: ScoreData, bascet: Bascet, t: Language, room: int) -> list[B
             )
         ),
         *(
-            [table(t("Run"), [(short[run.name], run.bascet) for run in report.runs])]
+            [table(t("Each run"), t("Run"), [(short[run.name], run.bascet) for run in report.runs])]
             if len(report.runs) > 1
             else []
         ),
         table(
-            t("Weakest documents"), [(field_name(None, document.id), document.mean) for document in weakest]
+            t("Weakest documents"),
+            t("Document"),
+            [(Cell(field_name(None, d.id), link=links.document(d.id)), d.mean) for d in weakest],
         ),
         *more(t, len(bascet.documents) - len(weakest)),
         *_charts(bascet.bands, bascet.thresholds, t("Normalised score"), t),
-        Table([t("Normalised score"), t("Documents"), t("By best run")], "lrr", bands),
-        Table([t("At or above"), t("Documents"), t("Share")], "lrr", thresholds),
+        Table(
+            [t("Normalised score"), t("Documents"), t("By best run")],
+            "lrr",
+            bands,
+            title=t("Documents by score"),
+        ),
+        Table(
+            [t("At or above"), t("Documents"), t("Share")],
+            "lrr",
+            thresholds,
+            title=t("Documents at or above a threshold"),
+        ),
     ]
 
 
@@ -155,10 +199,31 @@ def _confidence(confidence: Confidence, t: Language) -> list[Block]:
     if not confidence.fields:
         return []
     template = (
-        "AUROC {auroc:3}, Brier score {brier:3}, calibration error {error:3}, over {n:field|fields}. "
-        "Without a confidence, and always reviewed: {without}."
+        "{n:field has|fields have} a confidence. The others are always reviewed: there {without:~is|are} "
+        "{without}."
     )
-    figures = {"auroc": confidence.auroc, "brier": confidence.brier, "error": confidence.calibration_error}
+    measures = [
+        (
+            "AUROC",
+            confidence.auroc,
+            t("The chance that a right field is rated above a wrong one; 0.5 is a coin toss"),
+        ),
+        (
+            t("Brier score"),
+            confidence.brier,
+            t("The mean squared gap between confidence and outcome; 0 is perfect"),
+        ),
+        (
+            t("Calibration error"),
+            confidence.calibration_error,
+            t("The mean gap between confidence and accuracy; 0 is perfect"),
+        ),
+    ]
+    marks = [
+        (100 * cut.coverage, 100 * cut.accuracy, _cutoff(t, cut.cutoff))
+        for cut in confidence.automation
+        if cut.accuracy
+    ]
     rows = [
         Row(
             [
@@ -175,11 +240,22 @@ def _confidence(confidence: Confidence, t: Language) -> list[Block]:
     curve = [(100 * cut.coverage, 100 * (cut.accuracy or 0)) for cut in confidence.curve]
     floor = min(90, 10 * (min(y for _, y in curve) // 10))
     return [
-        Text(t(template, n=confidence.fields, without=confidence.without, **figures)),
+        Text(
+            t(template, n=confidence.fields, without=confidence.without)
+            if confidence.without
+            else t("{n:field has|fields have} a confidence.", n=confidence.fields)
+        ),
+        Table(
+            [t("Measure"), t("Value"), t("Meaning")],
+            "lrw",
+            [Row([name, t.number(figure, 3), Cell(meaning, "quiet")]) for name, figure, meaning in measures],
+            title=t("How well it tells right from wrong"),
+        ),
         Table(
             [t("Target accuracy"), t("Can skip review"), t("Fields"), t("Cut-off"), t("Accuracy")],
             "lrrrr",
             rows,
+            title=t("What can skip review"),
         ),
         Chart(
             t("Reliability"),
@@ -197,10 +273,16 @@ def _confidence(confidence: Confidence, t: Language) -> list[Block]:
             t("Fields that skip review (%)"),
             t("Accuracy (%)"),
             y_range=(floor, 100),
+            marks=list(dict.fromkeys(marks)),
         ),
     ]
 
 
 def _cutoff(t: Language, cutoff: float | None) -> str:
-    """Unrounded, since it is meant to be copied into a pipeline."""
-    return "–" if cutoff is None else "≥ " + repr(cutoff).replace(".", "," if t.french else ".")
+    """Rounded up, so that copied into a pipeline it lets no more through."""
+    if cutoff is None:
+        return "–"
+    exact = Decimal(repr(cutoff))
+    step = Decimal(1).scaleb((1 - exact).adjusted() - 2)  # three digits of what is short of 1
+    rounded = exact.quantize(step, ROUND_CEILING).normalize()
+    return f"≥\u00a0{rounded:f}".replace(".", "," if t.french else ".")

@@ -2,9 +2,10 @@
 
 from evalregles.base.language import Language
 from evalregles.base.paths import short_names
-from evalregles.render import figures, runs, summary
+from evalregles.render import figures, links, runs, summary, tiles
 from evalregles.render.outline import (
     Block,
+    Cell,
     Code,
     Outline,
     Row,
@@ -13,6 +14,7 @@ from evalregles.render.outline import (
     Text,
     field_name,
     more,
+    names,
     pair,
     warnings_section,
 )
@@ -24,7 +26,8 @@ VALUES_PER_ERROR = 3
 
 def outline(report: ScoreData, t: Language, room: int) -> Outline:
     """`room` is how many rows a list may take."""
-    lines = [*summary.measures(report, t), *summary.coverage(t, report.documents, len(report.runs))]
+    measures, coverage = summary.measures(report, t), summary.coverage(t, report.documents, len(report.runs))
+    lines = [*measures, *summary.cautions(report, t), *coverage]
     lines += [Text(summary.tracked_line(t, tracked)) for tracked in report.tracked if tracked.count]
     sections = [
         Section(
@@ -37,12 +40,19 @@ def outline(report: ScoreData, t: Language, room: int) -> Outline:
         Section(t("Patterns"), _patterns(report, t, room)),
         Section(t("Hints"), _hints(report, t, room)),
         *runs.sections(report, t, room),
-        Section(t("Errors"), _errors(report, t, room), is_errors=True),
+        Section(t("Errors"), _errors(report, t, room), is_a_sample=True),
         Section(t("Predicted, but not scored"), _unscored(report, t, room)),
         warnings_section(t, report.warnings),
     ]
     return Outline(
-        t("Score"), summary.headline(report, t), lines, sections, summary.footer(t, report), report.title
+        t("Score"),
+        summary.headline(report, t),
+        lines,
+        sections,
+        summary.footer(t, report),
+        report.title,
+        tiles.of_score(report, t),
+        [*measures, coverage[0]],
     )
 
 
@@ -54,7 +64,9 @@ def verdict_name(t: Language, verdict: str) -> str:
 
 def failure_text(t: Language, error: Error) -> str:
     reason = summary.failure_name(t, error.reason)
-    return t("{title}: {message}", title=reason, message=error.detail) if error.detail else reason
+    return (
+        t("{title}: {message}", title=reason, message=t.translate(error.detail)) if error.detail else reason
+    )
 
 
 def _differences(report: ScoreData) -> dict[tuple[str | None, str], int]:
@@ -70,24 +82,25 @@ def _differences(report: ScoreData) -> dict[tuple[str | None, str], int]:
 
 def _patterns(report: ScoreData, t: Language, room: int) -> list[Block]:
     typed, rows, differences = len(report.types) > 1, [], _differences(report)
-    for pattern in report.patterns[: room // 2]:
+    for number, pattern in enumerate(report.patterns[: room // 2]):
         count, example = t.number(pattern.count), pattern.examples[0]
         if pattern.examined < differences.get((pattern.type, pattern.field), 0):
             count = t("{n} of {examined} examined", n=pattern.count, examined=pattern.examined)
-        name = field_name(pattern.type, pattern.path, typed)
-        rows.append(
-            Row([name, t.translate(pattern.summary), count, *pair(example.expected, example.predicted, 28)])
-        )
+        kind = pattern.type if typed else None
+        of_path = links.differences(type=kind, path=pattern.path)
+        link = links.differences(pattern=number) if report.details.pattern_rows else of_path
+        name = Cell(field_name(kind, pattern.path), link=of_path)
+        cells = [Cell(text, link=link) for text in (t.translate(pattern.summary), count)]
+        rows.append(Row([name, *cells, *pair(t, example.expected, example.predicted, 28)]))
     headers = [t("Path"), t("Pattern"), t("Values"), t("Expected"), t("Predicted")]
     blocks: list[Block] = (
         [Table(headers, "llrww", rows), *more(t, len(report.patterns) - len(rows))] if rows else []
     )
-    if report.concentration:
-        worst = ", ".join(
-            f"{field_name(None, d.id)} ({d.errors}/{d.fields})" for d in report.concentration[:5]
-        )
-        blocks.append(Text(t("Documents with the most errors: {documents}.", documents=worst)))
-    return blocks
+    worst = [
+        Cell(f"{field_name(None, d.id)} ({d.errors}/{d.fields})", link=links.document(d.id))
+        for d in report.concentration[: room // 4]
+    ]
+    return blocks + names(t, t("Documents with the most wrong fields"), worst)
 
 
 def _hints(report: ScoreData, t: Language, room: int) -> list[Block]:
@@ -99,7 +112,11 @@ def _hints(report: ScoreData, t: Language, room: int) -> list[Block]:
             message += " " + t(
                 "Only the first {n:difference was|differences were} examined.", n=hint.examined
             )
-        blocks += [Text(message), Code(hint.toml)]
+        kind = hint.type if len(report.types) > 1 else None
+        link = (
+            links.differences(type=kind, field=hint.field) if (hint.type, hint.field) in differences else None
+        )
+        blocks += [Text(message, link=link), Code(hint.toml)]
     return blocks + more(t, len(report.hints) - room // 4)
 
 
@@ -121,7 +138,7 @@ def _errors(report: ScoreData, t: Language, room: int) -> list[Block]:
                         name if number == 1 else "",
                         place,
                         verdict_name(t, row.verdict),
-                        *pair(row.expected, row.predicted, 40),
+                        *pair(t, row.expected, row.predicted, 40),
                     ]
                 )
             )
@@ -138,7 +155,9 @@ def _errors(report: ScoreData, t: Language, room: int) -> list[Block]:
 
 def _unscored(report: ScoreData, t: Language, room: int) -> list[Block]:
     typed, most = len(report.types) > 1, sorted(report.unscored, key=lambda row: -row.count)[: room // 2]
-    listed = ", ".join(
-        f"{field_name(row.type, row.path, typed)} ({t.number(row.values or row.count)})" for row in most
+    listed = [
+        Cell(f"{field_name(row.type, row.path, typed)} ({t.number(row.values or row.count)})") for row in most
+    ]
+    return names(t, t("Keys, with how many values each has"), listed) + more(
+        t, len(report.unscored) - len(most)
     )
-    return [Text(listed), *more(t, len(report.unscored) - len(most))] if most else []

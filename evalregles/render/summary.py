@@ -2,6 +2,7 @@
 
 from evalregles.base.language import Language
 from evalregles.base.problems import shorten
+from evalregles.render import links
 from evalregles.render.outline import Text
 from evalregles.report.common import ReportData
 from evalregles.report.decisions import DecisionFigures
@@ -32,19 +33,24 @@ def measures(report: ScoreData, t: Language) -> list[Text]:
     accuracy = t(
         "Accuracy {accuracy:%}{interval}: {correct} of {total:field is|fields are} wholly right.",
         accuracy=total.accuracy,
-        interval=_interval(total.interval, t),
+        interval=with_interval(total.interval, t),
         correct=total.correct,
         total=total.total,
     )
     f1 = t(
         "F1 {f1:%}{interval}: {matched:value|values} matched, {predicted} predicted, {expected} expected.",
         f1=total.f1,
-        interval=_interval(total.f1_interval, t),
+        interval=with_interval(total.f1_interval, t),
         matched=values.matched,
         predicted=values.predicted,
         expected=values.expected,
     )
-    lines = [Text(f1), Text(accuracy)] if report.measure == "f1" else [Text(accuracy), Text(f1)]
+    return [Text(f1), Text(accuracy)] if report.measure == "f1" else [Text(accuracy), Text(f1)]
+
+
+def cautions(report: ScoreData, t: Language) -> list[Text]:
+    """What a reader must know before trusting the measures."""
+    total, lines = report.total, []
     if (empty := report.empty_baseline or 0) > 0.5:
         template = (
             "Most gold fields are null: answering null everywhere would get an accuracy of {empty:%}. Go "
@@ -88,7 +94,7 @@ def decisions(t: Language, figures: DecisionFigures | None) -> list[Text]:
     return lines
 
 
-def coverage(t: Language, documents: Documents, run_count: int) -> list[Text]:
+def coverage(t: Language, documents: Documents, run_count: int, system: int | None = None) -> list[Text]:
     if run_count > 1:
         template = (
             "{n:document|documents} in {runs} runs: {perfect} of those {all} answers {perfect:~has|have} "
@@ -113,9 +119,9 @@ def coverage(t: Language, documents: Documents, run_count: int) -> list[Text]:
             for r, n in documents.failed_by_reason.items()
             if n
         )
-        lines.append(
-            Text(t("{n} failed: {reasons}.", n=documents.failed, reasons=", ".join(reasons)), "weak")
-        )
+        template = "{n:answer|answers} could not be scored, and {n:~counts|count} as wrong: {reasons}."
+        sentence = t(template, n=documents.failed, reasons=", ".join(reasons))
+        lines.append(Text(sentence, "weak", links.documents(show="failed", system=system)))
     if documents.repaired:
         lines.append(
             Text(t("{n:prediction was|predictions were} repaired before scoring.", n=documents.repaired))
@@ -190,5 +196,5 @@ def footer(t: Language, report: ReportData) -> list[str]:
     ]
 
 
-def _interval(bounds: tuple[float, float] | None, t: Language) -> str:
+def with_interval(bounds: tuple[float, float] | None, t: Language) -> str:
     return t(" (95% interval {low:%} to {high:%})", low=bounds[0], high=bounds[1]) if bounds else ""

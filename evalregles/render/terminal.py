@@ -1,10 +1,10 @@
 """An outline as text: coloured on a terminal, plain elsewhere."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from unicodedata import combining, east_asian_width
 
-from evalregles.render.outline import Bar, Block, Cell, Code, Outline, Row, Table, Text, visible
+from evalregles.render.outline import Bar, Cell, Code, Outline, Row, Table, Text, plain_blocks, visible
 
 STYLES = {"good": "32", "weak": "33", "bad": "1;31", "quiet": "2", "title": "1"}
 BAR_WIDTH = 12
@@ -23,7 +23,7 @@ def render(outline: Outline, colour: bool, is_terminal: bool) -> Iterator[str]:
     for section in outline.sections:
         if section.blocks:
             yield "\n" + writer.styled(visible(section.title), "title")
-            yield from writer.blocks(section.blocks)
+            yield from writer.blocks(plain_blocks(section.blocks))
     if outline.footer:
         yield ""
         for line in outline.footer:
@@ -53,28 +53,25 @@ class Writer:
         )
         return (indent + self.styled(line, text.tone or tone) for line in lines)
 
-    def blocks(self, blocks: list[Block]) -> Iterator[str]:
+    def blocks(self, blocks: Iterable[Table | Text | Code]) -> Iterator[str]:
         previous = None
         for block in blocks:
-            if isinstance(block, Table | Text | Code):
-                if previous in (Table, Code) or (
-                    previous is not None and isinstance(block, Table) and previous is not Text
-                ):
-                    yield ""
-                previous = type(block)
+            if previous in (Table, Code) or (previous and isinstance(block, Table) and block.title):
+                yield ""
+            previous = type(block)
             if isinstance(block, Text):
                 yield from self.paragraph(block, INDENT)
             elif isinstance(block, Code):
                 yield from (2 * INDENT + visible(line) for line in block.text.split("\n"))
-            elif isinstance(block, Table):
+            else:
+                yield from self.paragraph(Text(block.title), INDENT, "title") if block.title else ()
                 yield from self.table(block)
 
     def table(self, table: Table) -> Iterator[str]:
         rows = [[Cell(header, "quiet") for header in table.headers]]
         for row in table.rows:
             rows.append(self._cells(row))
-            # The paths of a field that is always right would say nothing.
-            rows += [self._cells(inner, INDENT) for inner in row.inside] if row.link else []
+            rows += [self._cells(inner, INDENT) for inner in row.inside]
         widths = [max(_width(row[n].text) for row in rows) for n in range(len(table.headers))]
         self._fit(widths, table)
         for cells in rows:
@@ -107,7 +104,7 @@ class Writer:
         for column in table.spare:
             if self.is_terminal and excess() > 0:
                 widths[column] = 0
-        texts = [n for n, kind in enumerate(table.align) if kind == "w" or (kind == "l" and self.is_terminal)]
+        texts = [n for n, kind in enumerate(table.align) if kind in "wl"]
         while excess() > 0 and texts and widths[widest := max(texts, key=widths.__getitem__)] > NARROWEST:
             widths[widest] -= 1
 

@@ -1,7 +1,7 @@
 """The report of `compare`."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -89,6 +89,7 @@ class NamedTest(NamedTuple):
     name: str | None
     measure: Measure
     tested: Tested
+    level: Literal["total", "field", "path", "slice"] = "total"
 
 
 class Candidate(Struct):
@@ -121,10 +122,13 @@ class Candidate(Struct):
         named: list[tuple[str | None, str, Delta]] = [(row.type, row.field, row) for row in self.fields]
         named += [(None, name, row) for name, row in zip(slice_names(self.slices), self.slices)]
         for document_type, name, row in named:
-            yield NamedTest(document_type, name, "accuracy", row)
-            yield from [NamedTest(document_type, name, "f1", row.f1)] if row.f1 else []
+            test = NamedTest(
+                document_type, name, "accuracy", row, "field" if type(row) is FieldDelta else "slice"
+            )
+            yield test
+            yield from [test._replace(measure="f1", tested=row.f1)] if row.f1 else []
         for paths in self.inner_paths().values():
-            yield from (NamedTest(path.type, path.path, "f1", path.f1) for path in paths)
+            yield from (NamedTest(path.type, path.path, "f1", path.f1, "path") for path in paths)
 
 
 def falls_too_far(test: NamedTest, max_drop: float | None) -> bool:
@@ -133,6 +137,10 @@ def falls_too_far(test: NamedTest, max_drop: float | None) -> bool:
 
 
 def regressions(candidate: Candidate, max_drop: float | None) -> Iterator[str]:
+    return (message for message, _ in regressed_tests(candidate, max_drop))
+
+
+def regressed_tests(candidate: Candidate, max_drop: float | None) -> Iterator[tuple[str, NamedTest]]:
     for test in candidate.tests():
         if test.tested.is_regression:
             template = "{name}, {where}: {measure} fell by {drop:1} points, more than chance explains."
@@ -144,7 +152,10 @@ def regressions(candidate: Candidate, max_drop: float | None) -> Iterator[str]:
             continue
         where = " ".join(filter(None, (test.type, test.name))) or ALL_FIELDS
         points = {"drop": -100 * test.tested.delta, "allowed": 100 * (max_drop or 0)}
-        yield say(template, name=candidate.name, where=where, measure=MEASURE_NAMES[test.measure], **points)
+        yield (
+            say(template, name=candidate.name, where=where, measure=MEASURE_NAMES[test.measure], **points),
+            test,
+        )
 
 
 class ComparisonData(ReportData, kw_only=True):
@@ -157,6 +168,12 @@ class ComparisonData(ReportData, kw_only=True):
     fail_on_regression: bool
     max_drop: float | None = None
     regressions: list[str]
+
+    def ranked(self) -> list[int]:
+        """The systems' positions, best first."""
+        return sorted(
+            range(len(self.systems)), key=lambda n: -(self.systems[n].total.value_of(self.measure) or 0)
+        )
 
     def failures(self) -> list[str]:
         return self.regressions if self.fail_on_regression else []

@@ -63,7 +63,7 @@ def without_values(part: T) -> T:
 def _warning(text: str) -> str:
     """What passes for an unknown id may be a value, in a row that was cut in two."""
     if isinstance(text, Message) and "such as {ids}" in text.template:
-        return say(text.template, **text.values | {"ids": REDACTED})
+        return say(text.template, **text.values | {"ids": say("[redacted]")})
     return (
         text
         if isinstance(text, Message)

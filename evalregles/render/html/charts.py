@@ -12,6 +12,7 @@ class Plot(NamedTuple):
     """Each x and y on the page, then in the data."""
     x_ticks: list[tuple[float, float]]
     y_ticks: list[tuple[float, float]]
+    marks: list[tuple[float, float, str]]
     frame: tuple[int, int, int, int] = LEFT, RIGHT, TOP, BOTTOM
 
 
@@ -32,4 +33,5 @@ def plot(chart: Chart) -> Plot:
         [(x(a), y(b), a, b) for a, b in chart.points],
         [(x(value), value) for value in range(int(left), int(right) + 1, 20)],
         [(y(low + n * step), low + n * step) for n in range(steps + 1)],
+        [(x(a), y(b), label) for a, b, label in chart.marks],
     )

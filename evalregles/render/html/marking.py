@@ -1,39 +1,82 @@
-"""A value as text, with the characters that differ from the one it faces marked."""
+"""Where two texts differ, as ranges of their characters."""
 
-from typing import Any, NamedTuple
+from bisect import bisect_right
+from re import finditer
 
 from rapidfuzz.distance import Levenshtein
 
-from evalregles.base import jsonio
-from evalregles.base.problems import shorten
-from evalregles.render.outline import from_difference
-from evalregles.report.redaction import REDACTED
+from evalregles.base.text import shared_start
+from evalregles.steps.letters import fold
 
-LONGEST_TEXT = 400
+Range = tuple[int, int]
 
-
-class Piece(NamedTuple):
-    text: str
-    is_marked: bool
+SHORTEST_LIKENESS = 4  # between two changes, fewer equal characters are a coincidence
+LONGEST_ALIGNED = 10_000  # characters; aligning takes quadratic time
 
 
-def marked(value: Any, facing: Any) -> list[Piece]:
-    if value is None or value == REDACTED:
-        return [Piece(value or "null", False)]
-    if not (isinstance(value, str) and isinstance(facing, str)):
-        return [Piece(shorten(jsonio.show(value), LONGEST_TEXT), True)]
-    text, other = (
-        shorten(from_difference(a, b, LONGEST_TEXT), LONGEST_TEXT)
-        for a, b in ((value, facing), (facing, value))
+def changes(first: str, second: str) -> tuple[list[Range], list[Range]]:
+    start = shared_start(first, second)
+    end = shared_start(first[start:][::-1], second[start:][::-1])
+    middles = first[start : len(first) - end], second[start : len(second) - end]
+    blocks = [[0, len(middles[0]), 0, len(middles[1])]]
+    if min(map(len, middles)) > SHORTEST_LIKENESS and max(map(len, middles)) <= LONGEST_ALIGNED:
+        blocks = []
+        for tag, *block in Levenshtein.opcodes(*middles).as_list():
+            if tag == "equal":
+                continue
+            if blocks and block[0] - blocks[-1][1] < SHORTEST_LIKENESS:
+                blocks[-1][1::2] = block[1::2]
+            else:
+                blocks.append(block)
+    return (
+        [(start + a, start + b) for a, b, _, _ in blocks if a < b],
+        [(start + a, start + b) for _, _, a, b in blocks if a < b],
     )
-    # Case is seldom what is wrong, and marking it would hide what is.
-    is_foldable = text.lower() != other.lower() and len(text.lower() + other.lower()) == len(text + other)
-    first, second = (text.lower(), other.lower()) if is_foldable else (text, other)
-    if Levenshtein.normalized_similarity(first, second) < 0.5 and first not in second and second not in first:
-        return [Piece(jsonio.show(text), True)]
-    pieces = [
-        Piece(jsonio.show(text[change.src_start : change.src_end])[1:-1], change.tag != "equal")
-        for change in Levenshtein.opcodes(first, second)
-        if change.src_end > change.src_start
-    ]
-    return [Piece('"', False), *pieces, Piece('"', False)]
+
+
+def as_written(written: str, normalised: str, ranges: list[Range]) -> list[Range] | None:
+    """Ranges of a normalised text, carried back. None when steps did more than drop and fold characters."""
+    positions = range(len(written)) if written == normalised else _positions(written, normalised)
+    if positions is None:
+        return None
+    return _whole_words(written, [(positions[start], positions[end - 1] + 1) for start, end in ranges])
+
+
+def _positions(written: str, normalised: str) -> list[int] | None:
+    """Where each normalised character was written."""
+    if written.isascii():
+        folded, origins = written.lower(), None
+    else:
+        pieces = list(map(fold, written))
+        folded, origins = "".join(pieces), [n for n, piece in enumerate(pieces) for _ in piece]
+    wanted = normalised.lower() if normalised.isascii() else [fold(letter)[:1] for letter in normalised]
+    positions, cursor = [], max(folded.find("".join(wanted)), 0)
+    for letter in wanted:
+        found = folded.find(letter, cursor) if letter else -1
+        # A mark may stand for another, as the space that keeps two numbers apart does.
+        if not letter.isalnum() and (found < 0 or any(map(str.isalnum, folded[cursor:found]))):
+            positions.append(min(cursor, len(folded) - 1))
+        elif found < 0:
+            return None
+        else:
+            positions.append(found)
+            cursor = found + 1
+    if not folded:
+        return None if positions else []
+    return positions if origins is None else [origins[position] for position in positions]
+
+
+def _whole_words(text: str, ranges: list[Range]) -> list[Range]:
+    """A word that is mostly marked reads better marked whole."""
+    words = [match.span() for match in finditer(r"\w+", text)] if ranges else []
+    widened: list[Range] = []
+    for start, end in ranges:
+        for edge in (start, end - 1):
+            if number := bisect_right(words, (edge, len(text))):
+                left, right = words[number - 1]
+                if 2 * (min(end, right) - max(start, left)) > right - left:
+                    start, end = min(start, left), max(end, right)
+        if widened and start <= widened[-1][1]:
+            start = widened.pop()[0]
+        widened.append((start, end))
+    return widened
