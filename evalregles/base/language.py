@@ -2,15 +2,20 @@
 
 In a template, `{n:error|errors}` gives "3 errors", `{n:~is|are}` the word alone,
 `{x:%}` a percentage, `{x:+}` signed points, and `{x:2}` two decimals.
+A message that has lost its template, or never had one, is recognised: see recognition.py.
 """
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
 from string import Formatter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evalregles.base.problems import EvalreglesError
+
+if TYPE_CHECKING:
+    from evalregles.base.recognition import Recogniser
 
 LANGUAGES = ("en", "fr")
 
@@ -30,13 +35,21 @@ class Language(Formatter):
         self.french = code == "fr"
 
     def __call__(self, template: str, /, **values: Any) -> str:
+        if not self.french:
+            return self.format(template, **values)
+        for name, value in values.items():
+            if type(value) is str:
+                values[name] = _recogniser().french(value, name)
         return self.format(self.look_up(template), **values)
 
     def look_up(self, text: str) -> str:
         return catalogue().get(text, text) if self.french else text
 
     def translate(self, text: str) -> str:
-        return self(text.template, **text.values) if isinstance(text, Message) else self.look_up(text)
+        """Any message of ours. Other text stays as it is."""
+        if isinstance(text, Message):
+            return self(text.template, **text.values)
+        return _recogniser().french(text, "message") if self.french else text
 
     def number(self, value: float | None, decimals: int = 0, sign: str = "") -> str:
         if value is None:
@@ -49,7 +62,7 @@ class Language(Formatter):
             return "–"
         # Only a perfect score may read 100%, and only a null one 0%.
         shown = min(max(ratio, 0.001), 0.999) if 0 < ratio < 1 else ratio
-        return self.number(100 * shown, 0 if shown in (0, 1) else 1) + (" %" if self.french else "%")
+        return self.number(100 * shown, 0 if shown in (0, 1) else 1) + ("\xa0%" if self.french else "%")
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
@@ -73,5 +86,18 @@ def say(template: str, /, **values: Any) -> Message:
 
 @cache
 def catalogue() -> dict[str, str]:
-    files = Path(__file__).with_name("french").glob("*.toml")
-    return {key: text for file in files for key, text in tomllib.loads(file.read_text("utf-8")).items()}
+    files = sorted(Path(__file__).with_name("french").glob("*.toml"))
+    tables = (tomllib.loads(file.read_text("utf-8")) for file in files)
+    return {english: _typeset(french) for table in tables for english, french in table.items()}
+
+
+def _typeset(french: str) -> str:
+    """The files have plain spaces, since no editor shows the difference."""
+    return re.sub(" (?=[%:;?!»])|(?<=«) ", "\xa0", french)
+
+
+@cache
+def _recogniser() -> "Recogniser":
+    from evalregles.base.recognition import Recogniser
+
+    return Recogniser(catalogue())

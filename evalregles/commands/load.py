@@ -1,6 +1,7 @@
 """Open a stored report, comparison or audit."""
 
 import os
+from json import JSONDecodeError
 from pathlib import Path
 
 from msgspec import structs
@@ -21,8 +22,9 @@ def load(path: str | os.PathLike[str]) -> Report | Comparison | Audit:
     try:
         data = from_json(jsonio.loads(read_text(Path(path))))
     except (ValueError, RecursionError) as error:
+        cause = jsonio.why_not_json(error) if isinstance(error, JSONDecodeError) else error
         raise EvalreglesError(
-            f"{path}: not a report of evalregles: {error}. Give a file written with `--format json`."
+            f"{path}: not a report of evalregles: {cause}. Give a file written with `--format json`."
         ) from error
     result = (
         Report if isinstance(data, ScoreData) else Comparison if isinstance(data, ComparisonData) else Audit

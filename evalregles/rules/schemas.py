@@ -90,7 +90,8 @@ def _read_json(path: Path) -> Any:
     try:
         return jsonio.loads(text)
     except (ValueError, RecursionError) as error:
-        raise EvalreglesError(f"{path}: not valid JSON: {error}.") from error
+        cause = jsonio.why_not_json(error) if isinstance(error, ValueError) else "nested too deep"
+        raise EvalreglesError(f"{path}: {cause}.") from error
 
 
 def _relative_name(path: Path, root: Path) -> str:
