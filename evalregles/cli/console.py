@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 import click
 
+from evalregles.base.language import Language
 from evalregles.base.limits import YOUNG_OBJECTS
 from evalregles.base.problems import EvalreglesError, shorten
 
@@ -57,17 +58,14 @@ def _discard(stream: TextIO) -> None:
 
 
 @contextmanager
-def exit_codes() -> Iterator[None]:
+def exit_codes(t: Language) -> Iterator[None]:
     """Python and click would exit with 1 on an exception, and 1 means that a gate failed."""
     try:
         yield
     except (SystemExit, click.exceptions.Exit):
         raise
     except click.UsageError as error:
-        try:
-            error.show()
-        except OSError:
-            _discard(sys.stderr)
+        _note_usage(t, error)
         sys.exit(COULD_NOT_RUN)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
@@ -81,8 +79,20 @@ def exit_codes() -> Iterator[None]:
             from traceback import format_exc
 
             note(format_exc())
-        note(f"Error: {_why(error)}")
+        note(t("Error: {message}", message=_why(error)))
         sys.exit(COULD_NOT_RUN)
+
+
+def _note_usage(t: Language, error: click.UsageError) -> None:
+    """As click would, whose own words are only English."""
+    if isinstance(error, click.exceptions.NoArgsIsHelpError):
+        note(error.format_message())
+        return
+    if context := error.ctx:
+        arguments = " ".join(context.command.collect_usage_pieces(context))
+        note(t("Usage: {command} {arguments}", command=context.command_path, arguments=arguments))
+        note(t("Try '{command} --help' for help.", command=context.command_path) + "\n")
+    note(t("Error: {message}", message=error.format_message()))
 
 
 def _why(error: BaseException) -> str:

@@ -9,11 +9,13 @@ import click
 
 import evalregles
 from evalregles.base import jsonio
+from evalregles.base.language import Language
 from evalregles.base.problems import EvalreglesError, closest
 from evalregles.cli.console import FAILED, ProgressBar, is_terminal, note, print_out, wants_colour
 from evalregles.cli.options import (
     PATH,
     Commands,
+    lang_option,
     measure_options,
     plain_format,
     report_options,
@@ -122,6 +124,7 @@ def audit(paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...]
 @side_options
 @click.option("--dry-run", is_flag=True, help="Count the questions, and ask none.")
 @plain_format
+@lang_option
 @click.argument("paths", type=PATH, nargs=-1, metavar="[GOLD] [PREDICTIONS]...")
 def judge(
     paths: tuple[str, ...],
@@ -130,6 +133,7 @@ def judge(
     rules: str | None,
     dry_run: bool,
     format_name: str,
+    lang: str,
 ) -> None:
     """Ask a model about the pairs of texts that the rules reject, and keep its rulings for scoring.
 
@@ -146,8 +150,9 @@ def judge(
     with ProgressBar() as progress:
         result = evalregles.judge(*sides, rules, dry_run=dry_run, progress=progress)
     _show(result, judging, format_name)
+    t = Language(lang)
     for failure in result.failures():
-        note(f"Failed: {failure}")
+        note(t("Failed: {message}", message=failure))
     if not result.passed:
         sys.exit(FAILED)
 
@@ -156,11 +161,18 @@ def judge(
 @rules_option
 @click.option("--type", "kind", metavar="TYPE", help="The type whose rules apply.")
 @plain_format
+@lang_option
 @click.argument("field")
 @click.argument("expected")
 @click.argument("predicted")
 def explain(
-    rules: str | None, kind: str | None, format_name: str, field: str, expected: str, predicted: str
+    rules: str | None,
+    kind: str | None,
+    format_name: str,
+    lang: str,
+    field: str,
+    expected: str,
+    predicted: str,
 ) -> None:
     """Follow two values through a field's rule. Each is JSON, or else a text.
 
@@ -188,9 +200,12 @@ def explain(
     metavar="FILE",
     help="The file to write. By default, regles.toml or NAME.toml.",
 )
+@lang_option
 @click.argument("gold", type=PATH, required=False)
 @click.argument("predictions", type=PATH, nargs=-1)
-def init(gold: str | None, predictions: tuple[str, ...], example: str | None, rules: str | None) -> None:
+def init(
+    gold: str | None, predictions: tuple[str, ...], example: str | None, rules: str | None, lang: str
+) -> None:
     """Write a first rules file, from your data or an example.
 
     With predictions, it works out where both sides have their ids and values, and prints the first score.
@@ -205,50 +220,55 @@ def init(gold: str | None, predictions: tuple[str, ...], example: str | None, ru
     from evalregles.render.tools import worked_out
     from evalregles.rules.resolve import load_rules
 
+    t = Language(lang)
     written = evalregles.init(gold, predictions, example=example, rules=rules)
     for path in written:
-        note(f"Wrote {path}")
+        note(t("Wrote {path}", path=path))
     drafted = None if example else load_rules(written[0])
     for line in worked_out(drafted) if drafted else ():
-        note(line)
+        note(t.translate(line))
     if drafted and drafted.predictions.path:
         run_command(
             evalregles.evaluate,
             rules=written[0],
             format_name="text",
             reports=(),
-            lang="en",
+            lang=lang,
             redact=False,
             exports=(),
         )
-    note(
-        f"Next: evalregles --regles {written[0]}"
-        + (" PREDICTIONS" if drafted and not drafted.predictions.path else "")
-    )
+    command = f"evalregles --regles {written[0]}" + " --lang fr" * t.french
+    if drafted and not drafted.predictions.path:
+        command += " PREDICTIONS"
+    note(t("Next: {command}", command=command))
 
 
 @main.command()
 @click.option("--regles", "rules", type=PATH, metavar="FILE", required=True, help="The rules file.")
-def lock(rules: str) -> None:
+@lang_option
+def lock(rules: str, lang: str) -> None:
     """Freeze the rules, their plugins and their gold, for --locked.
 
     \b
     Example:
       evalregles lock --regles cv.toml
     """
-    note(f"Wrote {evalregles.lock(rules)}")
+    t = Language(lang)
+    note(t("Wrote {path}", path=evalregles.lock(rules)))
 
 
 @main.command()
 @plain_format
-def plugins(format_name: str) -> None:
+@lang_option
+def plugins(format_name: str, lang: str) -> None:
     """List the installed steps, similarities, matchers, judges and readers."""
     from evalregles.hooks.registry import registry
     from evalregles.render import tools
 
     _show(evalregles.plugins(), tools.plugin_list, format_name)
+    t = Language(lang)
     for warning in registry().warnings:
-        note(f"Warning: {warning}")
+        note(t("Warning: {message}", message=warning))
 
 
 def _sides(

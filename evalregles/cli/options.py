@@ -1,15 +1,17 @@
 """The options that commands share, and the group that lets scoring go without a command name."""
 
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 import click
 
-from evalregles.base.language import LANGUAGES
+from evalregles.base.language import LANGUAGES, Language
 from evalregles.cli.console import exit_codes, rare_collections
 
 FORMATS = ("text", "json", "csv", "markdown", "junit", "html")
 DEFAULT_COMMAND = "score"
+LANGUAGE = "evalregles.language"  # its key in the context
 PATH = click.Path(readable=False)
 
 Decorator = Callable[[Any], Any]
@@ -18,6 +20,9 @@ rules_option = click.option(
     "--regles", "rules", type=PATH, metavar="FILE", help="The rules file, looked for here and in regles/."
 )
 plain_format = click.option("--format", "format_name", type=click.Choice(FORMATS[:2]), default="text")
+lang_option = click.option(
+    "--lang", type=click.Choice(LANGUAGES), default="en", help="The language of reports and messages."
+)
 
 
 def report_options(command: Any) -> Any:
@@ -39,7 +44,7 @@ def report_options(command: Any) -> Any:
             help="Also write a .html, .json, .csv, .md, .xml or .txt file. Repeatable.",
         ),
         click.option("--title", metavar="TEXT", help="A name for the report."),
-        click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The report's language."),
+        lang_option,
         click.option("--redact", is_flag=True, help="Leave the documents' values out of every report."),
         click.option(
             "--locked", is_flag=True, help="Stop if the rules or the gold have drifted from their lock."
@@ -89,6 +94,16 @@ def measure_options(command: Any) -> Any:
     return command
 
 
+def _language_in(args: list[str]) -> Language:
+    """Ahead of click, since its own errors need it too."""
+    code = "en"
+    for argument, following in zip(takewhile("--".__ne__, args), [*args[1:], ""]):
+        name, is_joined, value = argument.partition("=")
+        if name == "--lang":
+            code = value if is_joined else following
+    return Language(code if code in LANGUAGES else "en")
+
+
 class Commands(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
         """On Windows, click would expand even a quoted glob, and so make a system of each run."""
@@ -102,7 +117,8 @@ class Commands(click.Group):
                 args = [args[position], *args[:position], *args[position + 1 :]]
             else:
                 args = [DEFAULT_COMMAND, *args]
-        with exit_codes():
+        ctx.meta[LANGUAGE] = _language_in(args)
+        with exit_codes(ctx.meta[LANGUAGE]):
             return super().parse_args(ctx, args)
 
     def _first_argument(self, args: list[str]) -> int | None:
@@ -130,5 +146,5 @@ class Commands(click.Group):
         return ["[COMMAND]", "[OPTIONS]", "[GOLD [PREDICTIONS]...]"]
 
     def invoke(self, ctx: click.Context) -> Any:
-        with exit_codes(), rare_collections():
+        with exit_codes(ctx.meta[LANGUAGE]), rare_collections():
             return super().invoke(ctx)
