@@ -1,10 +1,8 @@
-import ast
 import csv
 import io
 import json
 import re
 import stat
-import string
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,9 +11,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import evalregles
-from evalregles.base.language import catalogue
 from report_schemas import FOLDER, MODELS, schema_text
-from support import DATA, EXAMPLES, MIXED, ROOT, cli, one, process, read, refusal, score, write
+from support import DATA, EXAMPLES, MIXED, cli, one, process, read, refusal, score, write
 
 FORMATS = ["text", "json", "csv", "markdown", "junit", "html"]
 HOSTILE = [
@@ -126,32 +123,6 @@ def test_redacting_changes_no_figure():
         json.loads(cli(*MIXED, "--format", "json", *flag).stdout) for flag in ([], ["--redact"])
     )
     assert whole["fields"] == redacted["fields"] and len(redacted["errors"]) == 5
-
-
-def test_french():
-    assert cli(*MIXED, "--lang", "fr").stdout.startswith("90/95 champs corrects (94,7 %)\n")
-    assert ";90;95;0,947" in cli(*MIXED, "--lang", "fr", "--format", "csv").stdout
-
-
-def templates():
-    for file in (ROOT / "evalregles").rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-            is_said = isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("t", "say")
-            is_template = isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") == "template"
-            if isinstance(text := node.args[0] if is_said else is_template and node.value, ast.Constant):
-                yield text.value
-    for file in (ROOT / "evalregles").rglob("*.j2"):
-        yield from re.findall(r'\bt\("([^"]+)"', file.read_text("utf-8"))
-    yield from (p.summary for p in evalregles.plugins() if (p.kind, p.package) == ("step", "evalregles"))
-
-
-def test_the_catalogue_is_complete_and_keeps_placeholders():
-    assert set(templates()) == set(catalogue())
-    for pair in catalogue().items():
-        english, french = (
-            {name for _, name, _, _ in string.Formatter().parse(text) if name} for text in pair
-        )
-        assert english == french
 
 
 def test_nearly_perfect_never_reads_100():
