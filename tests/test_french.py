@@ -448,7 +448,7 @@ def test_broken_gold(name, content, expected):
         ("--jobs 0", "0 n’est pas entre 1 et 256."),
         ("--format pdf", "'pdf' ne figure pas parmi 'text', 'json'"),
         ("--reglse r.toml", "L’option --reglse n’existe pas. Vouliez-vous dire"),
-        ("compare g.jsonl", "Il manque l’argument BASELINE."),
+        ("compare g.jsonl", "Il manque l’argument `BASELINE`."),
         ("audit --regles cv.toml", "Pour copier l’exemple, lancez `evalregles init --example cv`."),
         ("init --example cvv", "L’exemple « cvv » n’existe pas."),
         ("lock", "Pour de l’aide, lancez `main lock --help`.\n\nErreur : Il manque l’option --regles."),

@@ -108,12 +108,14 @@ class _Search:
     def _as(self, template: Template, text: str) -> Reading | None:
         if (values := template.read(text)) is None:
             return None
-        parts = self._inside(template, values)
         # Only a message of ours inside it shows that a vague template is the right one. One word does not.
         inner = (name for name, content in template.contents.items() if content is Content.MESSAGE)
-        if template.is_vague and not all(parts[name].letters and " " in values[name] for name in inner):
+        if template.is_vague and not all(self._is_ours(values[name]) for name in inner):
             return None
-        return _joined(template, parts)
+        return _joined(template, self._inside(template, values))
+
+    def _is_ours(self, text: str) -> bool:
+        return " " in text and self.read(text, Content.MESSAGE).letters > 0
 
     def _inside(self, template: Template, values: Mapping[str, str]) -> dict[str, Reading]:
         return {name: self.read(value, template.contents[name]) for name, value in values.items()}

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cached_property
 from string import Formatter
 from typing import NamedTuple
 
 
-class Content(Enum):
+class Content(IntEnum):
     """What a placeholder holds."""
 
     TEXT = auto()  # the user's, which is never touched
@@ -40,7 +40,7 @@ CONTENTS = {
 
 _QUOTED = r'(?<![\w\\])"(?:[^"\\]|\\.)*+"(?!\w)'
 # Our own words are never looked for between quotes, where a user's may be like them.
-_UNQUOTED = rf"(?>{_QUOTED}|.)*?"
+_UNQUOTED = rf'[^"]*?(?:(?>{_QUOTED}|")[^"]*?)*?'
 _DIGITS = r"[-+]?\d{1,30}(?:,\d{3}){0,9}(?:\.\d{1,20})?"
 _VALUE = (
     rf"{_QUOTED}|'(?:[^'\\]|\\.)*+'|[\[{{](?>{_QUOTED}|.){{0,2000}}?[\]}}]|[\"'\[{{\d].{{1,79}}…"
@@ -93,6 +93,7 @@ class Template:
             self.contents["name"] = Content.PLACE
         own_text = "_".join([*(placeholder.before for placeholder in self._placeholders), self._end])
         self.words: list[str] = re.findall(r"\b[A-Za-z]+\b", own_text)
+        self._longest = max(own_text.split("_"), key=len)
         self.letters = sum(map(str.isalpha, own_text))
 
     @cached_property
@@ -117,7 +118,8 @@ class Template:
 
     def read(self, text: str) -> dict[str, str] | None:
         """What stands in each placeholder, if the text is of this template."""
-        if not text.endswith(self._end) or not (match := self._regex.match(text)):
+        may_fit = self._longest in text and text.endswith(self._end)
+        if not (may_fit and (match := self._regex.match(text))):
             return None
         values: dict[str, str] = {}
         follows_free_text = False
