@@ -76,7 +76,7 @@ def meanings():
     for side in ("gold", "predictions"):
         for key, setting in packaged("rules").schema["properties"][side]["properties"].items():
             if key != "path":
-                yield setting["description"].partition(";")[0]
+                yield setting["description"].partition(";")[0].replace("{", "{{").replace("}", "}}")
 
 
 def texts(node, is_message):
