@@ -21,6 +21,7 @@ import evalregles
 from evalregles.base.language import Language, catalogue, say
 from evalregles.base.recognition import PLACES
 from evalregles.base.validation import packaged
+from evalregles.render.html.assets import phrases as phrases_of_the_script
 from support import EXAMPLES, MIXED, ROOT, cli, gold, lines, predictions, process, refusal, score, write
 
 FRENCH = Language("fr")
@@ -30,8 +31,6 @@ SOURCES = {
     for pattern in ("evalregles/**/*.py", "plugins/*/evalregles_*/*.py")
     for file in sorted(ROOT.glob(pattern))
 }
-# The files whose messages have no French yet.
-NOT_YET_TRANSLATED = set()
 # Here every sentence is a message. Elsewhere, only those that are raised or that name a failure are sought.
 ALL_MESSAGES = re.compile(
     r"evalregles/(base|cli|commands|hooks|inputs|rules|running|scoring)/|judging/(asking|judge|outcome)"
@@ -68,6 +67,7 @@ def templates():
                 yield text.value
     for file in (ROOT / "evalregles").rglob("*.j2"):
         yield from re.findall(r'\bt\("([^"]+)"', file.read_text("utf-8"))
+    yield from phrases_of_the_script()
     yield from (p.summary for p in evalregles.plugins() if (p.kind, p.package) == ("step", "evalregles"))
 
 
@@ -131,7 +131,7 @@ def test_every_phrase_of_a_message_is_in_the_catalogue():
     known = "\n".join(catalogue())
     missing = [
         (name, phrase)
-        for name in sorted(SOURCES.keys() - NOT_YET_TRANSLATED)
+        for name in sorted(SOURCES)
         for text in texts(tree(name), bool(ALL_MESSAGES.search(name)))
         for phrase in phrases(text)
         if phrase.count(" ") > 1 and phrase not in known
@@ -158,7 +158,7 @@ def fillings(text, file):
 def test_every_error_that_is_raised_is_recognised():
     raised = [
         (name, node.args[0])
-        for name in sorted(SOURCES.keys() - NOT_YET_TRANSLATED)
+        for name in sorted(SOURCES)
         for node in ast.walk(tree(name))
         if isinstance(node, ast.Call) and name_of(node) == "EvalreglesError"
         if isinstance(node.args[0], ast.Constant | ast.JoinedStr)

@@ -149,7 +149,7 @@ def judge(
     sides = _sides_under(rules, paths, gold, predictions)
     with ProgressBar() as progress:
         result = evalregles.judge(*sides, rules, dry_run=dry_run, progress=progress)
-    _show(result, judging, format_name)
+    _show(result, judging, format_name, lang)
     t = Language(lang)
     for failure in result.failures():
         note(t("Failed: {message}", message=failure))
@@ -188,7 +188,7 @@ def explain(
     found = evalregles.explain(field, _value(expected), _value(predicted), rules, type=kind)
     if any(setting.key == "tolerance" for setting in found.settings):
         found = evalregles.explain(field, _value(expected, True), _value(predicted, True), rules, type=kind)
-    _show(found, tools.explanation, format_name)
+    _show(found, tools.explanation, format_name, lang)
 
 
 @main.command()
@@ -265,7 +265,7 @@ def plugins(format_name: str, lang: str) -> None:
     from evalregles.hooks.registry import registry
     from evalregles.render import tools
 
-    _show(evalregles.plugins(), tools.plugin_list, format_name)
+    _show(evalregles.plugins(), tools.plugin_list, format_name, lang)
     t = Language(lang)
     for warning in registry().warnings:
         note(t("Warning: {message}", message=warning))
@@ -292,14 +292,15 @@ def _sides_under(
     return _sides(paths, gold, predictions)
 
 
-def _show(result: Any, outline: Callable[[Any], Any], format_name: str) -> None:
+def _show(result: Any, outline: Callable[[Any, Language], Any], format_name: str, lang: str) -> None:
     from evalregles.render import terminal
 
     if format_name == "json":
         print_out([jsonio.dumps(result), b"\n"])
     else:
         print_out(
-            f"{line}\n".encode() for line in terminal.render(outline(result), wants_colour(), is_terminal())
+            f"{line}\n".encode()
+            for line in terminal.render(outline(result, Language(lang)), wants_colour(), is_terminal())
         )
 
 

@@ -20,20 +20,29 @@ def judging(result: Judging, t: Language) -> Outline:
         rows = [Row([f.name, f.judge, t.number(f.pairs), t.number(f.probes)]) for f in fields]
         table = Table([t("Field"), t("Judge"), t("Pairs"), t("Known-wrong")], "llrr", rows)
         return Outline(
-            "", Text(t(template, n=result.pairs, probes=result.probes)), [], [Section(t("Fields"), [table])], []
+            "",
+            Text(t(template, n=result.pairs, probes=result.probes)),
+            [],
+            [Section(t("Fields"), [table])],
+            [],
         )
     headline = t("{n} of {pairs:pair|pairs} judged", n=result.rulings, pairs=result.pairs)
     columns = [t("Field"), t("Judge"), t("Known-wrong accepted"), t("Pairs"), t("Same"), t("Different")]
     sections = [Section(t("Fields"), [Table(columns, "llrrrr", [_row(t, field) for field in fields])])]
+    kinds = {"other value": t("other value"), "negation": t("negation"), "instruction": t("instruction")}
     accepted = [
-        Row([field.name, t.look_up(probe.kind), _quoted(probe.expected), _quoted(probe.predicted)])
+        Row([field.name, kinds[probe.kind], _quoted(probe.expected), _quoted(probe.predicted)])
         for field in fields
         for probe in field.probes_accepted
     ]
     if accepted:
         table = Table([t("Field"), t("Mistake"), t("Expected"), t("Predicted")], "llww", accepted)
         sections.append(Section(t("Known-wrong pairs that were accepted"), [table]))
-    written = [Text(t("The rulings are in {path}, which scoring reads.", path=result.file))] if result.rulings else []
+    written = (
+        [Text(t("The rulings are in {path}, which scoring reads.", path=result.file))]
+        if result.rulings
+        else []
+    )
     return Outline("", Text(headline, "good" if result.passed else "bad"), written, sections, [])
 
 

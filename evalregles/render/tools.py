@@ -15,6 +15,7 @@ def explanation(result: Explanation, t: Language) -> Outline:
     different = t("Different (score {score:2})", score=min(result.score, 0.99))
     headline = Text(t("Equal"), "good") if result.equal else Text(different, "bad")
     sides, sections = {"expected": t("expected"), "predicted": t("predicted")}, []
+    outcomes = {"equal": t("equal"), "differs": t("differs"), "close enough": t("close enough")}
     for trace in result.traces:
         rows = []
         for stage in trace.stages:
@@ -23,8 +24,9 @@ def explanation(result: Explanation, t: Language) -> Outline:
             values = pair(t, stage.expected, stage.predicted)
             rows.append(Row([stage.step or t("as written"), *values, Cell(note, "weak")]))
         table = Table([t("Step"), t("Expected"), t("Predicted"), ""], "wwwl", rows)
-        outcome = t("equal") if trace.outcome == "equal" else trace.outcome
-        sections.append(Section(t("{title}: {message}", title=trace.place, message=outcome), [table]))
+        sections.append(
+            Section(t("{title}: {message}", title=trace.place, message=outcomes[trace.outcome]), [table])
+        )
     settings = [Row([f"{each.key} = {each.value}", t.look_up(each.origin)]) for each in result.settings]
     sections.append(Section(t("Rule"), [Table([t("Setting"), t("From")], "wl", settings)]))
     return Outline("", headline, [Text(t.translate(note), "weak") for note in result.notes], sections, [])
