@@ -221,12 +221,14 @@ def _ledger(ledger: Ledger, t: Language) -> list[Block]:
     headers = [
         t("Field"),
         t("Leniency"),
-        t("Accuracy, points"),
-        t("F1, points"),
+        t("Accuracy"),
+        "F1",
         t("Expected"),
         t("Predicted"),
     ]
-    return blocks + ([Table(headers, "llrrww", lines, title=t("The same points, by field"))] if lines else [])
+    return blocks + (
+        [Table(headers, "llrrww", lines, title=t("The same gains by field, in points"))] if lines else []
+    )
 
 
 def _near(report: AuditData, t: Language, room: int) -> list[Block]:

@@ -17,7 +17,7 @@ def by_system(report: ComparisonData, short: dict[str, str], t: Language, room: 
         best = max(known) if len(known) > 1 else None
         cells = [
             Cell(
-                t.percent(ratios[n]) + (" ★" if best is not None and ratios[n] == best else ""),
+                "★ " * (best is not None and ratios[n] == best) + t.percent(ratios[n]),
                 "good" if best is not None and ratios[n] == best else "",
                 link=links.differences(system=n, **filters),
             )

@@ -34,10 +34,15 @@ def _mended(value: Any, place: str, correction: Decision) -> Any:
         inner = _mended(value[n], place[index.end() :], correction)
         return ABSENT if inner is ABSENT else [*value[:n], inner, *value[n + 1 :]]
     if type(value) is dict and place.startswith("."):
-        # Names may hold dots, so the longest that the object has is tried first. A key that it omits is null.
+        # Names may hold dots, so the longest that the object has is tried first. A key that it omits is null,
+        # and is quoted if it has a dot.
         ends = [match.start() for match in re.finditer(r"(?<=.)[.\[]|\Z", place)]
         names = [place[1:end] for end in reversed(ends) if place[1:end] in value]
-        for name in names or [place[1:]] * (len(ends) == 1):
-            if (inner := _mended(value.get(name), place[1 + len(name) :], correction)) is not ABSENT:
+        for name in names:
+            if (inner := _mended(value[name], place[1 + len(name) :], correction)) is not ABSENT:
                 return value | {name: inner}
+        is_quoted = re.fullmatch(r'\.".+"', place, re.DOTALL) is not None
+        omitted = place[2:-1] if is_quoted else place[1:]
+        if (is_quoted or len(ends) == 1) and value.get(omitted) is correction.expected is None:
+            return value | {omitted: correction.corrected}
     return ABSENT

@@ -11,7 +11,7 @@ IMPORT = re.compile(r'^import [^;]+ from "\./([\w-]+\.js)";\n', re.MULTILINE)
 PHRASE = re.compile(r'\bt\(\s*"([^"]+)"')
 STYLES = ("base", "overview", "rows", "document", "print")
 WIDTH_STEP = 4  # rem
-SCRIPT_WIDTHS = range(12, 96, 12)  # those of the tables that the script draws
+SCRIPT_WIDTHS = range(20, 92, 8)  # those of the tables that the script draws
 
 
 @cache

@@ -106,9 +106,10 @@ def note_changes(by_system: list[list[WrongField]], run_counts: list[int]) -> No
 
 
 def _subjects(fields: list[WrongField]) -> Iterator[tuple[Hashable, Difference]]:
-    """A place of the gold or, for a value that has none, the first, second… one invented at its path."""
+    """A place of the gold or, for an invented value that has none, that value and which copy of it."""
     for field in fields:
-        invented = Counter[str]()
+        copies = Counter[Hashable]()
         for row in field.rows:
-            invented[row.path] += row.expected.place is None
-            yield (field.document, field.field, row.expected.place or (row.path, invented[row.path])), row
+            subject = row.expected.place or (row.path, str(row.predicted.value))
+            copies[subject] += 1
+            yield (field.document, field.field, subject, copies[subject]), row

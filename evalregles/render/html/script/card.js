@@ -24,7 +24,14 @@ export function card(row) {
     {},
     judged ? judgeBadge(judged) : verdictBadge(verdict),
     !cause && el("b", { class: "place" }, expected.place ?? predicted.place ?? row.path),
-    doc && el("a", { class: "document", href: address }, el("span", { class: "quiet" }, t("document")), " ", doc.id),
+    doc &&
+      el(
+        "a",
+        { class: "document", href: address },
+        el("span", { class: "quiet" }, t("document")),
+        " ",
+        doc.id,
+      ),
     doc && facts.runs.length > 1 && el("span", { class: "quiet" }, runName(row.run)),
   );
   const found = excerpt(row);

@@ -35,7 +35,7 @@ export function menu(name, label, choicesOf) {
     name,
     change: () => go(addressWith({ ...choices[select.selectedIndex].sets, page: null })),
   });
-  const element = el("label", { class: name }, el("span", {}, label), select);
+  const element = el("label", {}, el("span", {}, label), select);
   return {
     element,
     show(query) {

@@ -121,7 +121,7 @@ function heading(doc, run) {
     el(
       "div",
       {},
-      el("h1", {}, doc.id),
+      el("h1", {}, el("span", { class: "quiet" }, t("Document")), " ", doc.id),
       el("ul", { class: "chips" }, ...chips.map((chip) => chip && el("li", {}, chip))),
     ),
     el(

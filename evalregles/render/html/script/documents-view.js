@@ -126,12 +126,12 @@ function showChoices(query) {
  * @param {number[]} runs
  */
 function documentsTable(entries, runs) {
-  const headers = [t("Document"), t("Differences"), t("Correct"), "F1", t("Wrong fields")];
+  const headers = [t("Document"), t("Differences"), t("Correct"), "F1", t("Where")];
   const aligns = ["l", "r", "r", "r", "w"];
   const rows = entries.map(({ doc, wrong, causes }) => {
     const { fields, correct, matched, values } = countsOf(doc, runs);
     const run = facts.runs.length > 1 ? (wrong[0]?.run ?? runs[0]) : null;
-    const names = [...new Set(wrong.map((row) => row.field))];
+    const names = [...new Set(wrong.map((row) => row.path))];
     const cells = [
       el("a", { href: addressOf("document", { id: doc.id, run }) }, doc.id),
       wrong.length ? number(wrong.length) : "",

@@ -154,7 +154,7 @@ function itemsTable(list, columns, cells, inOrder) {
       el(
         "td",
         { class: "w", "data-title": column },
-        ...(byColumn.get(column) ?? []).map(({ row }) => itemValue(row, inOrder)),
+        ...(byColumn.get(column) ?? []).map(({ row }) => itemValue(row, isLone, inOrder)),
       ),
     );
     const name = el(
@@ -167,7 +167,7 @@ function itemsTable(list, columns, cells, inOrder) {
   });
   const head = el("tr", {}, el("th"), ...columns.map((column) => el("th", { scope: "col" }, column)));
   // One of the widths that `assets.py` has a rule for.
-  const width = 12 * Math.ceil((4 + 6.5 * columns.length) / 12);
+  const width = 20 + 8 * Math.max(0, Math.ceil((6.5 * columns.length - 16) / 8));
   const table = el("table", { class: `items needs-${width}` }, el("thead", {}, head), ...rows);
   const legend = el(
     "span",
@@ -186,9 +186,10 @@ function itemsTable(list, columns, cells, inOrder) {
 
 /**
  * @param {Row} row
+ * @param {boolean} isLone whether its whole item has its verdict
  * @param {Row[]} inOrder
  */
-function itemValue(row, inOrder) {
+function itemValue(row, isLone, inOrder) {
   const { verdict, expected, predicted } = row;
   if (verdict === "right") {
     const isAsWritten = jsonOf(expected.value) === jsonOf(predicted.value);
@@ -202,6 +203,7 @@ function itemValue(row, inOrder) {
   const element = el(
     "div",
     { class: `both ${verdict}` },
+    verdict !== "wrong" && !isLone && verdictBadge(verdict),
     verdict !== "spurious" &&
       el("div", { class: "expected", title: t("Expected") }, drawValue(expected, predicted)),
     (verdict === "wrong" || verdict === "spurious") &&

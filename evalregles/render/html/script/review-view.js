@@ -33,6 +33,11 @@ export function reviewView() {
     ),
     el("p", {}, t("Save the file beside the rules, put this line at their top, and score again:")),
     el("div", { class: "code" }, el("pre", {}, 'decisions = "decisions*.jsonl"')),
+    el(
+      "p",
+      { class: "quiet" },
+      t("Each download has all your decisions on this report: keep only the last."),
+    ),
   );
   const element = el(
     "div",

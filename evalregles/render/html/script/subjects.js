@@ -34,7 +34,7 @@ function findSubject(row) {
     expected,
     value: predicted,
   };
-  if (!row.whole) return { pair, edit, whole: null };
+  if (!row.whole) return { pair, edit: withQuotedKey(edit, [row.field]), whole: null };
 
   const field = pairedField(doc, row);
   const own = row.expected.place === undefined ? "predicted" : "expected";
@@ -58,7 +58,9 @@ function findSubject(row) {
  */
 function pairOf(row, path, expected, predicted) {
   const id = row.doc && (row.verdict !== "wrong" || expected === "null") ? row.doc.id : null;
-  return expected === predicted ? null : { type: row.type, id, path, expected, predicted };
+  return expected === predicted && row.verdict === "wrong"
+    ? null
+    : { type: row.type, id, path, expected, predicted };
 }
 
 /**
@@ -116,6 +118,18 @@ function pathAbove(path, below) {
     (rest, key) => rest.slice(0, -(rest.endsWith(`.${key}`) ? key.length + 1 : 2)) || "*",
     path,
   );
+}
+
+/**
+ * The gold may omit this key, and then nothing else tells that its dots are part of its name.
+ * @param {Edit} edit
+ * @param {Step[]} steps
+ * @returns {Edit}
+ */
+function withQuotedKey(edit, steps) {
+  const key = steps.at(-1);
+  const isAmbiguous = edit.expected === "null" && typeof key === "string" && /[.[]/.test(key);
+  return isAmbiguous ? { ...edit, place: placeOf([...steps.slice(0, -1), `"${key}"`]) } : edit;
 }
 
 /** @type {{ of: Row | null, field: ReturnType<typeof readField> | null }} */
@@ -205,14 +219,16 @@ function readField(doc, { run, field, whole = "" }) {
      */
     placed(edit, steps) {
       const depth = steps.findIndex((step) => typeof step === "number");
-      if (depth < 0 && edit.action === "set") return edit;
+      if (depth < 0 && edit.action === "set") return withQuotedKey(edit, steps);
       const above = depth < 0 ? steps : steps.slice(0, depth);
       const place = placeOf(above);
       const [asWritten, items] = [written, trees.expected].map((tree) => valueAt(tree, above));
       const list = lists.get(place) ?? { written: JSON.stringify(asWritten), items: JSON.stringify(items) };
       lists.set(place, list);
       const isKnown = facts.hasRightValues || (Array.isArray(asWritten) && list.written === list.items);
-      return isKnown ? { ...edit, list: { place, ...list, steps: steps.slice(above.length) } } : toType(edit);
+      return isKnown
+        ? { ...withQuotedKey(edit, steps), list: { place, ...list, steps: steps.slice(above.length) } }
+        : toType(edit);
     },
   };
 }

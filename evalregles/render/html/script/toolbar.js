@@ -11,11 +11,19 @@ import { facts, t } from "./words.js";
 /** @type {Action[]} */
 const ACTIONS = [
   { key: "s", label: t("Same"), isPossible: ({ pair }) => pair, run: (row) => rule(row, "same") },
-  { key: "e", label: t("Real error"), isPossible: ({ pair }) => pair, run: (row) => rule(row, "different") },
+  { key: "e", label: t("Real error"), isPossible: canDiffer, run: (row) => rule(row, "different") },
   { key: "g", label: t("Gold is wrong"), isPossible: ({ edit }) => edit, run: takePrediction },
   { key: "t", label: t("Type the gold"), isPossible: ({ edit }) => edit, run: typeGold },
   { key: "u", label: t("Undo"), isPossible: canUndo, run: undoLast },
 ];
+
+/**
+ * A null item may face nothing, but no ruling can part null from null.
+ * @param {Subject} subject
+ */
+function canDiffer({ pair }) {
+  return pair && pair.expected !== pair.predicted;
+}
 
 /**
  * @param {Row} row
@@ -29,7 +37,8 @@ function rule(row, verdict) {
 /** @param {Row} row */
 function takePrediction(row) {
   const { edit } = subjectOf(row);
-  if (edit && edit.value !== null && edit.value !== edit.expected) record(row, { edit });
+  if (edit && edit.value !== null && (edit.action !== "set" || edit.value !== edit.expected))
+    record(row, { edit });
   else typeGold(row);
 }
 
