@@ -1,8 +1,11 @@
 """Shorthands and data generators that the tests share."""
 
 import json
+import re
 import subprocess
 import sys
+import zlib
+from base64 import b64decode
 from pathlib import Path
 
 import pytest
@@ -62,6 +65,15 @@ def refusal(function, *arguments, **options):
     with pytest.raises(evalregles.EvalreglesError) as caught:
         function(*arguments, **options)
     return str(caught.value)
+
+
+def readable(report, name):
+    """Its rendering, with the page's documents unpacked and its own code left out."""
+    text = report.render(name)
+    if name != "html":
+        return text
+    text = re.sub(r'(?s)<script type="module">.*?</script>|<style>.*?</style>|sha256-\S+', "", text)
+    return re.sub(r'(?<=id="held">)[^<]+', lambda data: zlib.decompress(b64decode(data[0])).decode(), text)
 
 
 def lines(records):

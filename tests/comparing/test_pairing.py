@@ -4,7 +4,7 @@ import pytest
 
 import evalregles
 from evalregles.comparing import pairing
-from support import cli, counts, equal, faced, gold, one, predictions, refusal, score, write
+from support import cli, counts, equal, faced, gold, one, predictions, readable, refusal, score, write
 
 
 @pytest.fixture(params=[0, 10**6], ids=["matrix", "one by one"])
@@ -140,7 +140,7 @@ def test_keys_that_seldom_recur_are_inferred_to_be_data(count, vocabulary):
         "skills seldom recur" in report.warnings[0] and report.fields[0].paths[0].differences["spurious"] == 1
     )
     hidden = report.redact()
-    shown = [hidden.render(name) for name in ("text", "json", "csv", "html", "junit")]
+    shown = [readable(hidden, name) for name in ("text", "json", "csv", "html", "junit")]
     assert "zq" in report.render() and "zq" not in str([shown, list(hidden.rows("values"))])
 
 

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 import evalregles
 from report_schemas import FOLDER, MODELS, schema_text
-from support import DATA, EXAMPLES, MIXED, cli, one, process, read, refusal, score, write
+from support import DATA, EXAMPLES, MIXED, cli, one, process, read, readable, refusal, score, write
 
 FORMATS = ["text", "json", "csv", "markdown", "junit", "html"]
 HOSTILE = [
@@ -57,7 +57,7 @@ def test_users_text_stays_text(hostile, number):
     for name in FORMATS[:1] + FORMATS[2:]:
         assert not re.search("[\0\x1b\u202e]", report.render(name))
     html = report.render("html")
-    assert "<img" not in html and html.count("</script>") == 1
+    assert "<img" not in html and html.count("</script>") == html.count("<script")
     assert ElementTree.fromstring(report.render("junit")).findall(".//testcase")
     rows = list(csv.reader(io.StringIO(report.render("csv"))))
     assert len(set(map(len, rows))) == 1
@@ -112,9 +112,9 @@ def test_redacted_reports_hold_no_value(name):
     first = records("donnees", "b", day="14/10/1987", extra="zqextra")
     first[1]["donnees"]["same"] = "zqinvalid"
     for report in every_kind(records("attendu", "a"), first, records("donnees", "a"), rules):
-        assert "zqsource" not in report.render(name)
+        assert "zqsource" not in readable(report, name)
         assert not re.search(
-            "(?i)zq(a|b|same|extra|invalid)|1987", re.sub(r"\d\.\d+", "", report.redact().render(name))
+            "(?i)zq(a|b|same|extra|invalid)|1987", re.sub(r"\d\.\d+", "", readable(report.redact(), name))
         )
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from scipy import stats
 
 import evalregles
-from support import RULES, cli, data_sets, gold, predictions, refusal, write
+from support import RULES, cli, data_sets, gold, predictions, readable, refusal, write
 
 
 def compare(expected, *systems, **options):
@@ -129,7 +129,9 @@ def test_a_slice_falls_while_the_total_holds():
         (0.25, 15, 0),
     ]
     assert 'lang = "zqde"' in report.failures()[0] and not report.redact().passed
-    assert all("zq" not in report.redact().render(name) for name in ("text", "json", "csv", "junit", "html"))
+    assert all(
+        "zq" not in readable(report.redact(), name) for name in ("text", "json", "csv", "junit", "html")
+    )
 
 
 @pytest.mark.parametrize(("wrong", "code"), [(10, 1), (2, 0)])

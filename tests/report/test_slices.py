@@ -3,7 +3,7 @@
 import random
 
 import evalregles
-from support import MIXED, cli, counts, gold, predictions, refusal, score, write
+from support import MIXED, cli, counts, gold, predictions, readable, refusal, score, write
 
 FORMATS = ["text", "json", "csv", "markdown", "junit", "html"]
 
@@ -77,7 +77,9 @@ def test_a_weak_slice_is_named_in_every_format_and_hidden_by_redact():
     report = tagged(tags, [n % 4 == 0 or n >= 30 for n in range(120)], by="lang")
     assert [part.is_weak for part in report.slices] == [True, False]
     assert 'lang = "zqde" does worse' in report.render()
-    assert all("zqde" in report.render(name) and "zq" not in report.redact().render(name) for name in FORMATS)
+    assert all(
+        "zqde" in report.render(name) and "zq" not in readable(report.redact(), name) for name in FORMATS
+    )
 
 
 def test_chance_seldom_makes_a_slice_weak():
@@ -106,7 +108,7 @@ def test_a_field_with_few_recurring_values_gets_its_confusion_table():
         ("CDD", None): 1,
         (None, "CDI"): 1,
     }
-    assert "kind: expected ↓, predicted →" in report.render() and "\nconfusion," in report.render("csv")
+    assert "  kind\n  Expected ↓, predicted →" in report.render() and "\nconfusion," in report.render("csv")
     assert [len(score(*[[{"a": n % k} for n in range(900)]] * 2).confusions) for k in (20, 21)] == [1, 0]
 
 
