@@ -1,6 +1,7 @@
 """Where two texts differ, as ranges of their characters."""
 
 from bisect import bisect_right
+from functools import lru_cache
 from re import finditer
 
 from rapidfuzz.distance import Levenshtein
@@ -12,6 +13,8 @@ Range = tuple[int, int]
 
 SHORTEST_LIKENESS = 4  # between two changes, fewer equal characters are a coincidence
 LONGEST_ALIGNED = 10_000  # characters; aligning takes quadratic time
+
+_folded = lru_cache(maxsize=4096)(fold)
 
 
 def changes(first: str, second: str) -> tuple[list[Range], list[Range]]:
@@ -47,14 +50,20 @@ def _positions(written: str, normalised: str) -> list[int] | None:
     if written.isascii():
         folded, origins = written.lower(), None
     else:
-        pieces = list(map(fold, written))
-        folded, origins = "".join(pieces), [n for n, piece in enumerate(pieces) for _ in piece]
-    wanted = normalised.lower() if normalised.isascii() else [fold(letter)[:1] for letter in normalised]
+        pieces = list(map(_folded, written))
+        folded, origins = "".join(pieces), None
+        if len(folded) != len(written) or "" in pieces:
+            origins = [n for n, piece in enumerate(pieces) for _ in piece]
+    wanted = normalised.lower() if normalised.isascii() else [_folded(letter)[:1] for letter in normalised]
     positions, cursor = [], max(folded.find("".join(wanted)), 0)
     for letter in wanted:
         found = folded.find(letter, cursor) if letter else -1
         # A mark may stand for another, as the space that keeps two numbers apart does.
-        if not letter.isalnum() and (found < 0 or any(map(str.isalnum, folded[cursor:found]))):
+        if (
+            found != cursor
+            and not letter.isalnum()
+            and (found < 0 or any(map(str.isalnum, folded[cursor:found])))
+        ):
             positions.append(min(cursor, len(folded) - 1))
         elif found < 0:
             return None
