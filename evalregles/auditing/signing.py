@@ -56,9 +56,11 @@ def signed_findings(rules: Rules, discarded: list[Discarded], ledger: Ledger | N
             _points(loss, ledger) if ledger else None,
         )
         waivers = list(_waivers_around(rules, loss))
-        if signing := [w for w in waivers if loss.loss in w.losses or EVERY_LOSS in w.losses]:
-            result.signed = signing[0].reason
-            used |= {(waiver.origin, name) for waiver in signing for name in (loss.loss, EVERY_LOSS)}
+        naming = [w for w in waivers if loss.loss in w.losses or EVERY_LOSS in w.losses]
+        used |= {(waiver.origin, name) for waiver in naming for name in (loss.loss, EVERY_LOSS)}
+        # A waiver that was pasted without writing its reason is not signed yet.
+        if reasons := [waiver.reason for waiver in naming if waiver.reason != REASON_TO_WRITE]:
+            result.signed = reasons[0]
         else:
             result.level = "error" if loss.is_error else "review"
             result.toml = _toml(rules, loss, waivers[0])
@@ -114,7 +116,10 @@ def _toml(rules: Rules, loss: Discarded, present: Waiver) -> str:
     # Signed for one type only where the rules tell types apart.
     is_typed = any(d.type == document_type and d.path == path[: len(d.path)] for d in rules.declarations)
     table = ("gold",) if _is_exclusion(loss) else table_path(document_type if is_typed else None, path)
-    keys = {"waive": [*present.losses, loss.loss], "reason": present.reason or REASON_TO_WRITE}
+    keys = {
+        "waive": [*dict.fromkeys([*present.losses, loss.loss])],
+        "reason": present.reason or REASON_TO_WRITE,
+    }
     return "\n".join(
         [f"[{key_path(table)}]", *(f"{key} = {inline_toml(value)}" for key, value in keys.items())]
     )

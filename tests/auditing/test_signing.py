@@ -131,3 +131,12 @@ def test_the_examples_pass(rules):
 
 def test_the_default_rules_pass():
     assert evalregles.audit(*MIXED).outcome == "passes"
+
+
+def test_a_waiver_pasted_without_its_reason_is_not_signed():
+    records, rule = gold({"f": "Théo Lassalle"}), '[fields.f]\nnormalise = ["word_order", "text"]\n'
+    [finding] = [f for f in evalregles.audit(records, rules=write("r.toml", rule)).findings if f.toml]
+    pasted = rule + finding.toml.partition("\n")[2]
+    again = evalregles.audit(records, rules=write("r.toml", pasted))
+    assert [f.toml for f in again.findings if f.level != "note"] == [finding.toml]
+    assert evalregles.audit(records, rules=write("r.toml", pasted.replace("…", "Either order."))).passed
