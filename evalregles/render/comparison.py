@@ -126,7 +126,7 @@ def _systems(report: ComparisonData, short: dict[str, str], t: Language) -> list
                 line.tone or "quiet",
                 line.link,
             )
-            for line in lines + summary.decisions(t, system.decisions)
+            for line in lines + summary.unjudged(t, system.unjudged) + summary.decisions(t, system.decisions)
         ]
     headers = [t("{name}, mean", name=name) for name in tracked]
     return [figure_table(t, t("System"), rows, report.measure, headers), legend(t), *notes]

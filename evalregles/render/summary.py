@@ -71,10 +71,12 @@ def cautions(report: ScoreData, t: Language) -> list[Text]:
         )
     if unscored := sum(row.count if row.values is None else row.values for row in report.unscored):
         lines.append(Text(t("{n:predicted value is|predicted values are} not scored.", n=unscored)))
-    if report.unjudged:
-        template = "{n:pair is|pairs are} not yet judged, and so wrong. Run `evalregles judge`."
-        lines.append(Text(t(template, n=report.unjudged), "weak"))
-    return lines + decisions(t, report.decisions)
+    return lines + unjudged(t, report.unjudged) + decisions(t, report.decisions)
+
+
+def unjudged(t: Language, count: int) -> list[Text]:
+    template = "{n:pair is|pairs are} not yet judged, and so wrong. Run `evalregles judge`."
+    return [Text(t(template, n=count), "weak")] if count else []
 
 
 def decisions(t: Language, figures: DecisionFigures | None) -> list[Text]:

@@ -95,6 +95,7 @@ def _system(
         slices=slice_figures(results.rows, slicings, tally.total(), ruleset.rules.measure),
         tracked=figures.tracked(tally),
         decisions=decision_figures(ruleset.rules, tally.decisions, len(runs)),
+        unjudged=len(tally.unjudged),
     )
 
 

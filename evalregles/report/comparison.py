@@ -77,6 +77,7 @@ class System(Struct):
     slices: list[SliceFigures] = []
     tracked: list[Tracked] = []
     decisions: DecisionFigures | None = None
+    unjudged: int = 0
 
     def f1_by_path(self) -> dict[tuple[str | None, str], float | None]:
         return {(field.type, path.path): path.f1 for field in self.fields for path in field.paths}

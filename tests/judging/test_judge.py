@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import evalregles
+from evalregles.rules.resolve import load_rules
 from support import ROOT, cli, gold, predictions, read, refusal, write
 
 JUDGED = Path("r.judged.jsonl")
@@ -244,6 +245,8 @@ def test_the_headline_counts_the_pairs_not_yet_judged():
     report = evalregles.evaluate(rules=rules())
     assert (report.to_dict()["unjudged"], report.total.correct) == (2, 0)
     assert "2 pairs are not yet judged" in report.render()
+    answers = load_rules("r.toml").predictions.path
+    assert "2 pairs are not yet judged" in evalregles.compare(None, answers, answers, rules="r.toml").render()
     assert "2 paires ne sont pas encore jugées" in report.render(lang="fr")
     judge()
     assert "judged" not in evalregles.evaluate(rules="r.toml").render()
