@@ -88,8 +88,9 @@ def test_edits_of_one_list_become_one_line(show):
     assert score(expected, predicted, rules | DECIDED).total.accuracy == 1
 
 
-def test_a_ruling_on_a_missing_value_holds_in_its_document_only(show):
-    expected, predicted = [{"a": "x", "b": 1}] * 2, [{"a": None, "b": 1}] * 2
+@pytest.mark.parametrize("nothing", [None, ""])
+def test_a_ruling_on_a_missing_value_holds_in_its_document_only(show, nothing):
+    expected, predicted = [{"a": "x", "b": 1}] * 2, [{"a": nothing, "b": 1}] * 2
     page = show(score(expected, predicted), "#differences")
     press(page, "s")
     download(page)

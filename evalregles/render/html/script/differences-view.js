@@ -94,7 +94,7 @@ function summary(rows, query) {
   let text = t("{n:difference|differences} in {documents:document|documents}", counts);
   if (query.get("list") === "rulings") {
     text = t("{n} of {all:ruling|rulings} by judges", { n: rows.length, all: facts.rulingCount });
-  } else if (all !== null && all !== rows.length) {
+  } else if (all !== null && all > rows.length) {
     text = t("{all:difference|differences}, of which this page holds {n}", { all, n: rows.length });
   } else if (all === null && !holdsAll() && facts.hasEveryDocument) {
     text = t("{n:difference|differences} among the documents that this page holds", counts);

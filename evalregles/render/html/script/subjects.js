@@ -6,6 +6,8 @@ import { facts } from "./words.js";
 
 /** @typedef {"expected" | "predicted"} SideName */
 
+const BLANK = /^(null|"\s*"|\[\]|\{\})$/;
+
 /** @type {WeakMap<Row, Subject>} */
 const subjects = new WeakMap();
 
@@ -57,7 +59,10 @@ function findSubject(row) {
  * @returns {Pair | null}
  */
 function pairOf(row, path, expected, predicted) {
-  const id = row.doc && (row.verdict !== "wrong" || expected === "null") ? row.doc.id : null;
+  const id =
+    row.doc && (row.verdict !== "wrong" || [expected, predicted].some((json) => BLANK.test(json)))
+      ? row.doc.id
+      : null;
   return expected === predicted && row.verdict === "wrong"
     ? null
     : { type: row.type, id, path, expected, predicted };
