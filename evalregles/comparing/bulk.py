@@ -1,6 +1,5 @@
 """The scalars inside many values at once, without normalising them. It is for values known to be right."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, compress, repeat
 from operator import is_, is_not
@@ -10,6 +9,7 @@ from msgspec import Struct
 
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normalised import entry_place, is_value
+from evalregles.comparing.objects import are_sparse, count_keys, values_at
 from evalregles.rules.model import ANY, EVERY_KEY, has_alternatives
 
 
@@ -47,11 +47,11 @@ class Column(Struct):
 
     def fields(self) -> Iterator[tuple[str, "Column"]]:
         """Of a column of objects. Those that lack a key may add nulls."""
-        keys = Counter(chain.from_iterable(self.values))
-        if len(keys) * len(self.values) <= 4 * keys.total():
-            for key in keys:
+        keys = count_keys(self.values)
+        if not are_sparse(keys, self.values):
+            for key, values in zip(keys, values_at(keys, self.values)):
                 places = self.places and [f"{place}.{key}" for place in self.places]
-                yield key, Column(list(map(dict.get, self.values, repeat(key))), self.documents, places)
+                yield key, Column(values, self.documents, places)
             return
         holders: dict[str, list[int]] = {key: [] for key in keys}
         for number, fields in enumerate(self.values):
@@ -84,7 +84,7 @@ def levels(rule: CompiledRule, column: Column) -> Iterator[Level]:
     """This rule's, then those of the scored rules inside it. Of several right answers, it takes the first."""
     values = written = column.values
     while True:
-        values = list(map(rule.reshape, values)) if rule.reshapes else values
+        values = rule.reshape_all(values)
         types = set(map(type, values))
         if dict not in types or not any(map(_is_choice, _holding_any(values, types))):
             break

@@ -18,6 +18,7 @@ from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.lineup import Cells, LineUp
 from evalregles.comparing.normalised import are_values
 from evalregles.comparing.normaliser import normalise_scalars
+from evalregles.comparing.objects import values_at
 from evalregles.comparing.sieve import MOST_KEYS, equal_scalars
 from evalregles.comparing.verdict import ErrorKind, ItemCount, kind_of_error
 from evalregles.rules.model import ANY, EVERY_KEY
@@ -93,9 +94,11 @@ class RowCounts:
             self._documents[rule, kind].append(document)
 
     def _objects(self, rule: CompiledRule, objects: Facing) -> None:
-        for key in self._keys(rule, objects.expected + objects.predicted, objects.documents * 2):
-            sides = (list(map(dict.get, side, repeat(key))) for side in (objects.expected, objects.predicted))
-            self._values(rule.fields[key], Facing(next(sides), next(sides), objects.documents))
+        keys = self._keys(rule, objects.expected + objects.predicted, objects.documents * 2)
+        for key, wanted, given in zip(
+            keys, values_at(keys, objects.expected), values_at(keys, objects.predicted)
+        ):
+            self._values(rule.fields[key], Facing(wanted, given, objects.documents))
 
     def _keys(self, rule: CompiledRule, objects: list[dict[str, Any]], documents: list[int]) -> list[str]:
         """Those that are scored. A document that has another is not counted."""
@@ -173,8 +176,9 @@ class RowCounts:
             )
             return {}
         table: dict[str | None, list[Any]] = {}
-        for key in self._keys(rule, items, documents):
-            table[key] = rule.fields[key].reshape_all(list(map(dict.get, items, repeat(key))))
+        keys = self._keys(rule, items, documents)
+        for key, cells in zip(keys, values_at(keys, items)):
+            table[key] = rule.fields[key].reshape_all(cells)
             self._refuse(table[key], documents, CONTAINERS)
         if not any(all(are_values(cells)) for cells in table.values()):
             has_values = map(any, zip([False] * len(items), *map(are_values, table.values())))

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from evalregles.comparing.objects import are_sparse, count_keys, values_at
 from evalregles.rules.model import ANY, EVERY_KEY, FieldPath, Rule
 
 MANY_KEYS = 200  # from here, keys that seldom recur are data
@@ -101,13 +102,14 @@ def _named_values(objects: list[dict[str, Any]], rule: Rule | None) -> dict[str,
 
 
 def _values_by_key(objects: list[dict[str, Any]], keys: Counter[str]) -> dict[str, list[Any]]:
-    """Objects that lack a key may add nulls."""
-    if len(keys) * len(objects) <= 4 * keys.total():
-        return {key: list(map(dict.get, objects, repeat(key))) for key in keys}
-    columns: dict[str, list[Any]] = {key: [] for key in keys}
+    """Those that are lists or objects, at least."""
+    if not are_sparse(keys, objects):
+        return dict(zip(keys, values_at(keys, objects)))
+    columns: dict[str, list[Any]] = {}
     for value in objects:
         for key, inner in value.items():
-            columns[key].append(inner)
+            if type(inner) is list or type(inner) is dict:
+                columns.setdefault(key, []).append(inner)
     return columns
 
 
@@ -125,11 +127,11 @@ def _add_objects(
     shape: Shape, rule: Rule | None, objects: list[dict[str, Any]], in_any: bool, named_only: bool
 ) -> None:
     # How often a key recurs matters only in the gold.
-    keys = Counter(set().union(*objects) if named_only else chain.from_iterable(objects))
+    keys = Counter(set().union(*objects)) if named_only else count_keys(objects)
     if ANY in keys:
         _add_values(shape, rule, [value[ANY] for value in objects if ANY in value], True, named_only)
         objects = [value for value in objects if ANY not in value]
-        keys = Counter(chain.from_iterable(objects))
+        keys = count_keys(objects)
     if rule is not None and rule.map:
         columns = {EVERY_KEY: list(chain.from_iterable(map(dict.values, objects)))}
         keys = Counter(columns.keys())

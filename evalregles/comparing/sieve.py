@@ -4,12 +4,13 @@ When in doubt, it says no.
 """
 
 from collections.abc import Hashable
-from itertools import accumulate, chain, compress, repeat
+from itertools import accumulate, chain, compress
 from operator import eq, not_
 from typing import Any
 
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normaliser import normalise_scalars
+from evalregles.comparing.objects import values_at
 from evalregles.rules.model import ANY
 
 TRIED_FIRST = 12
@@ -79,6 +80,4 @@ def _keys_of_objects(rule: CompiledRule, objects: list[dict[str, Any]]) -> list[
     names = set().union(*objects)
     if rule.is_map or ANY in names or not 0 < len(names) <= MOST_KEYS or not all(map(rule.scores, names)):
         return [object() for _ in objects]
-    return list(
-        zip(*(_keys(rule.fields[name], list(map(dict.get, objects, repeat(name)))) for name in sorted(names)))
-    )
+    return list(zip(*map(_keys, map(rule.fields.__getitem__, names), values_at(names, objects))))

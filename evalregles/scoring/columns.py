@@ -2,7 +2,7 @@
 
 import builtins
 from collections.abc import Iterator, Set
-from itertools import chain, compress, repeat
+from itertools import compress, repeat
 from operator import le, not_
 from typing import Any
 
@@ -11,6 +11,7 @@ from msgspec import Struct
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normalised import count_values
 from evalregles.comparing.normaliser import LeftOut, normalise
+from evalregles.comparing.objects import count_keys, values_at
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.inputs.joining.batches import PredictionBatch, take
 from evalregles.rules.model import EVERY_KEY
@@ -91,25 +92,27 @@ def _columns(
         return [FieldColumn(document_type, EVERY_KEY, root, documents, expected, records, len(documents))]
 
     listed = None if root.keys is None else _listed_fields(ruleset, document_type)
-    keys = list(dict.fromkeys(chain.from_iterable(expected))) if listed is None else sorted(listed)
+    keys = list(count_keys(expected)) if listed is None else sorted(listed)
     columns = {
         key: FieldColumn(document_type, key, root.fields[key], [], [], []) for key in keys if root.scores(key)
     }
     failed = dict.fromkeys(columns, FAILED)
     given = [failed if n in batch.failures else record for n, record in zip(documents, predicted)]
-    if listed is not None or len(keys) * len(documents) == sum(map(len, expected)):
-        for key, column in columns.items():
-            column.documents = documents[:]
-            column.expected, column.predicted = (
-                list(map(dict.get, side, repeat(key))) for side in (expected, given)
-            )
+    is_full = listed is not None or len(keys) * len(documents) == sum(map(len, expected))
+    if is_full:
+        for column, gold, answers in zip(
+            columns.values(), values_at(columns, expected), values_at(columns, given)
+        ):
+            column.documents, column.expected, column.predicted = documents[:], gold, answers
     else:
-        for document, gold, prediction in zip(documents, expected, given):
-            for key, value in gold.items():
+        for document, record, prediction in zip(documents, expected, given):
+            for key, value in record.items():
                 if key in columns:
                     columns[key].add(document, value, prediction.get(key))
     for column in columns.values():
         column.annotated = len(column.documents)
+    if is_full and set().union(*predicted) <= columns.keys():
+        return list(columns.values())
 
     extras: dict[str, FieldColumn] = {}
     in_play = root.keys or root.gold_keys or frozenset()

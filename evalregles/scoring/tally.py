@@ -230,7 +230,7 @@ def _f1_sums(runs: list[ScoredField]) -> RatioSums:
 
 def _count_nulls(column: FieldColumn) -> int:
     rule, values = column.rule, column.expected[: column.annotated]
-    values = list(map(rule.reshape, values)) if rule.reshapes else values
+    values = rule.reshape_all(values)
     types = set(map(type, values)) if rule.reshapes else column.types
     # `$any` may accept null, and a list or an object may be left empty.
     if dict in types or (list in types and [] in rule.other_nulls):

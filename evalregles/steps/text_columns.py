@@ -13,7 +13,8 @@ from evalregles.steps.text import IN_CONTEXT, plain_alone, text
 
 _LATER_WORD_MAY_BE_VALUE = Pattern(rf" (?:.[ivxlcdm]*+\b|{NUMERAL})")
 # Wherever a rule might look at case, and a little more.
-_MAY_BE_UNIT = Pattern(rf"[0-9][\x20-\x2f:-`{{-~]*+[cfgkmnptuμм]{LETTER}{{0,3}}(?!{LETTER})")
+_OPEN_UNITS = "cfgkmnptuμм"
+_MAY_BE_UNIT = Pattern(rf"[0-9][\x20-\x2f:-`{{-~]*+[{_OPEN_UNITS}]{LETTER}{{0,3}}(?!{LETTER})")
 _MAY_BE_PATH = Pattern(r"[/?#][^\n/?#a-z\x80-\uffff]*+[^\n/?#]")
 _MAY_BE_SIGN = Pattern(rf"-(?<={LETTER}-)(?![^\W_])")
 _ASCII_MARKS = bytes(code for code in range(32, 127) if not chr(code).isalnum())
@@ -49,10 +50,11 @@ def equal_texts(first: list[str], second: list[str]) -> list[bool]:
 
 
 def _keys(folded: str, values: list[str]) -> list[str]:
-    folded = _MAY_BE_UNIT.sub(IN_CONTEXT, folded)
+    if any(map(folded.__contains__, "0123456789")) and any(map(folded.__contains__, _OPEN_UNITS)):
+        folded = _MAY_BE_UNIT.sub(IN_CONTEXT, folded)
     if "/" in folded or "?" in folded:
         folded = _MAY_BE_PATH.sub(IN_CONTEXT, folded)
-    lines = _MAY_BE_SIGN.sub(IN_CONTEXT, folded).split("\n")
+    lines = (_MAY_BE_SIGN.sub(IN_CONTEXT, folded) if "-" in folded else folded).split("\n")
     return [
         IN_CONTEXT + value if IN_CONTEXT in line else line.strip() or line
         for line, value in zip(lines, values)
@@ -67,14 +69,18 @@ def _folded(values: list[str]) -> str:
         lines = "\n".join(values)
     if lines.count("\n") >= len(values):
         lines = "\n".join([value.replace("\n", " ") for value in values])
-    try:
-        return lines.encode("latin-1").translate(_latin_folds()).decode("latin-1")
-    except UnicodeEncodeError:
-        pieces = _cut_at_unusual().split(lines)
-        pieces[1::2] = [piece.translate(_FOLDS) for piece in pieces[1::2]]
-        return "".join(pieces).casefold()
+    for encoding in _CODE_PAGES:
+        try:
+            return lines.encode(encoding).translate(_byte_folds(encoding)).decode(encoding)
+        except UnicodeEncodeError:
+            continue
+    pieces = _cut_at_unusual().split(lines)
+    pieces[1::2] = [piece.translate(_FOLDS) for piece in pieces[1::2]]
+    return "".join(pieces).casefold()
 
 
+# With one byte for each character, folding is many times quicker: Western, Cyrillic, Greek, Central European.
+_CODE_PAGES = "latin-1", "cp1252", "cp1251", "cp1253", "cp1250"
 # Letters that the rules treat alike in both cases, and that `unicode` and `accents` leave alone.
 _USUAL = " -~€£Α-ΡΣ-Ωα-ωЀ-џ"
 
@@ -92,9 +98,11 @@ _FOLDS = Table(_fold)
 
 
 @cache
-def _latin_folds() -> bytes:
-    folds = ("\n" if code == ord("\n") else _fold(chr(code)) for code in range(256))
-    return bytes(ord(fold) if len(fold) == 1 and fold <= "ÿ" else ord(IN_CONTEXT) for fold in folds)
+def _byte_folds(encoding: str) -> bytes:
+    characters = bytes(range(256)).decode(encoding, "replace")
+    folds = ("\n" if character == "\n" else _FOLDS[ord(character)] or "" for character in characters)
+    encoded = (fold.encode(encoding, "ignore") if len(fold) == 1 else b"" for fold in folds)
+    return b"".join(fold or IN_CONTEXT.encode() for fold in encoded)
 
 
 @cache
