@@ -6,7 +6,7 @@ that have any other to `Verdict`.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, compress, islice, repeat
+from itertools import accumulate, chain, compress, repeat
 from operator import eq, not_
 from types import NoneType
 from typing import Any, Literal
@@ -112,8 +112,9 @@ class RowCounts:
 
     def _maps(self, rule: CompiledRule, maps: Facing) -> None:
         written = maps.expected + maps.predicted
-        keys = map(str, rule.chain.apply_to_texts(list(chain.from_iterable(written))))
-        renamed = [dict(zip(islice(keys, len(each)), each.values())) for each in written]
+        keys = list(set().union(*written))
+        names = dict(zip(keys, map(str, rule.chain.apply_to_texts(keys))))
+        renamed = [{names[key]: value for key, value in each.items()} for each in written]
         # Two keys that become one are two entries, which face others by their values.
         is_odd = (len(new) < len(old) or ANY in old for old, new in zip(written, renamed))
         self.uncounted.update(compress(maps.documents * 2, is_odd))

@@ -1,7 +1,4 @@
-"""Which pairs of two columns are equal, or different, found a column at a time.
-
-When in doubt, it says no.
-"""
+"""Which pairs of two columns are equal, found a column at a time."""
 
 from collections.abc import Hashable
 from itertools import accumulate, chain, compress
@@ -18,6 +15,7 @@ MOST_KEYS = 64
 
 
 def surely_equal(rule: CompiledRule, expected: list[Any], predicted: list[Any]) -> list[bool]:
+    """When in doubt, it says no."""
     if rule.has_rulings or any(
         use.takes[list] or use.takes[dict] for _, inner in rule.settings.walk() for use in inner.accept
     ):
@@ -27,8 +25,13 @@ def surely_equal(rule: CompiledRule, expected: list[Any], predicted: list[Any]) 
         surely_equal(rule, expected[:TRIED_FIRST], predicted[:TRIED_FIRST])
     ):
         return [False] * len(expected)
-    keys = _keys(rule, expected + predicted)
-    return list(map(eq, keys[: len(expected)], keys[len(expected) :]))
+    values, size = expected + predicted, len(expected)
+    if rule.mode == "set" and not rule.reshapes and set(map(type, values)) == {list}:
+        # Most lists that are equal are in the same order too.
+        groups = _keys_in_order(rule, values)
+        return [a == b or _unordered(a) == _unordered(b) for a, b in zip(groups, groups[size:])]
+    keys = _keys(rule, values)
+    return list(map(eq, keys, keys[size:]))
 
 
 def equal_scalars(rule: CompiledRule, expected: list[Any], predicted: list[Any]) -> list[bool]:
@@ -66,14 +69,18 @@ def _keys(rule: CompiledRule, values: list[Any]) -> list[Hashable]:
 
 
 def _keys_of_lists(rule: CompiledRule, lists: list[list[Any]]) -> list[Hashable]:
-    items, ends = _keys(rule.item, list(chain.from_iterable(lists))), list(accumulate(map(len, lists)))
-    groups = list(map(items.__getitem__, map(slice, [0, *ends], ends)))
-    if rule.mode != "set":
-        return list(map(tuple, groups))
-    # A set would lose repeats, so a list that has some keeps its order.
-    return [
-        key if len(key) == len(group) else tuple(group) for key, group in zip(map(frozenset, groups), groups)
-    ]
+    groups = _keys_in_order(rule, lists)
+    return list(map(_unordered, groups)) if rule.mode == "set" else list(groups)
+
+
+def _keys_in_order(rule: CompiledRule, lists: list[list[Any]]) -> list[tuple[Hashable, ...]]:
+    items, ends = tuple(_keys(rule.item, list(chain.from_iterable(lists)))), list(accumulate(map(len, lists)))
+    return [items[start:end] for start, end in zip([0, *ends], ends)]
+
+
+def _unordered(group: tuple[Hashable, ...]) -> Hashable:
+    """A set would lose repeats, so a list that has some keeps its order."""
+    return key if len(key := frozenset(group)) == len(group) else group
 
 
 def _keys_of_objects(rule: CompiledRule, objects: list[dict[str, Any]]) -> list[Hashable]:

@@ -25,8 +25,10 @@ class ConfusionTally(Mergeable):
     """By expected and predicted value. None is a failed document."""
 
     def merge(self, other: "ConfusionTally") -> None:
+        if self.is_open:
+            return
         super().merge(other)
-        if self.is_open or other.is_open or len(self.gold) > MOST_SPELLINGS:
+        if other.is_open or len(self.gold) > MOST_SPELLINGS:
             self.is_open, self.gold, self.scored, self.errors = True, Counter(), Counter(), Counter()
 
     @classmethod

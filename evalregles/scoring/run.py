@@ -155,9 +155,11 @@ class ScoredField:
             entries = self._count_rows(entries)
         self._score_one_by_one(entries, identical, equal if in_bulk and not self._keeps_right else None)
         self.lenient += equal
-        if in_bulk:
-            places = [rule.place] * len(identical) if self._keeps_right else None
-            self._count(Column(column.expected, column.documents, places).where(identical), self._left_out)
+        if not in_bulk:
+            return
+        places = [rule.place] * len(identical) if self._keeps_right else None
+        self._count(Column(column.expected, column.documents, places).where(identical), self._left_out)
+        if equal:
             self._count(Column([column.expected[n] for n in equal], [column.documents[n] for n in equal]), [])
 
     def _facing(self, entries: list[int]) -> Facing:

@@ -1,7 +1,8 @@
 """The records that one store holds for one batch, on their way from lines to values."""
 
 from collections.abc import Callable, Container, Sequence
-from itertools import chain
+from itertools import chain, repeat
+from operator import is_not
 from types import NoneType
 from typing import Any
 
@@ -45,7 +46,7 @@ class DecodedRecords:
         self._check_unchanged(ranges, lines, ids)
         locator = Locator(layout, lists)
         self.values, self.repaired = locator.values(self.records), locator.repaired
-        self.located = sum(values is not ABSENT for values in self.values)
+        self.located = sum(map(is_not, self.values, repeat(ABSENT)))
         if columns := layout.columns:
             self.values = [
                 {columns.get(key, key): cell for key, cell in values.items()}
@@ -131,26 +132,20 @@ class DecodedRecords:
 
     def check_shape(self, name: str, key: str, types: list[Any] | None = None) -> None:
         """Against `schemas/`, in the default layout whatever the file has. The index checked the ids."""
-        if set(map(type, self.values)) == {dict} and set(map(type, types or ())) <= {str, NoneType}:
-            return
-        if types is None:
-            records = [{"id": "", key: values} for values in self.values]
-        else:
-            records = [
-                {"id": "", "type": document_type, key: values}
-                for document_type, values in zip(types, self.values)
-            ]
-        schema = packaged(name)
-        for n in schema.suspects(records):
-            for where, why in schema.violations(records[n])[:1]:
+        suspects = {n for n, values in enumerate(self.values) if type(values) is not dict}
+        if types and not set(map(type, types)) <= {str, NoneType}:
+            suspects.update(range(len(types)))
+        for n in sorted(suspects):
+            record = {"id": "", **({} if types is None else {"type": types[n]}), key: self.values[n]}
+            for where, why in packaged(name).violations(record)[:1]:
                 if where == ("type",):
                     self.refuse(n, f"its type: {why} If `type` is an ordinary field, set `type = false`")
                 else:
                     is_raw = is_json_text(joined_parts(self.values[n]) or self.values[n])
                     advice = ". They are JSON in a text: set `decode = true`" * is_raw
                     self.refuse(n, f"its values: {why.rstrip('.')}{advice}")
-        for n in [n for n, values in enumerate(self.values) if type(values) is list]:
-            self.refuse(n, "its values are a list, and the gold's are an object")
+            if type(self.values[n]) is list:
+                self.refuse(n, "its values are a list, and the gold's are an object")
 
     def check_schema(
         self, schema_of: Callable[[str], Schema], types: Sequence[str | None], is_gold: bool
