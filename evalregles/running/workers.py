@@ -80,11 +80,7 @@ class Worker:
     def _scored(self, gold: GoldBatch, predictions: PredictionBatch, task: Task) -> ScoredRun:
         keeps_right = task.keeps_right
         # A judge is asked about differences that no report may show.
-        counted = (
-            {(g.type, g.field) for g in task.sampled if not g.is_failure}
-            if isinstance(task, ScoreTask) and not self.rules.judges
-            else ()
-        )
+        counted = task.counted if isinstance(task, ScoreTask) and not self.rules.judges else ()
         if not self.rules.decisions.standing:
             return ScoredRun(self._ruleset, gold, predictions, keeps_right, counted)
         run = ScoredRun(self._ruleset, gold, self.reader.with_corrections(predictions, gold), keeps_right)

@@ -18,7 +18,7 @@ from evalregles.scoring.counts import DocumentBlock, DocumentCounts, count_by_do
 from evalregles.scoring.on_request import bascet_by_document, tally_confidence
 from evalregles.scoring.rows import Error, ErrorGroup, FieldRows, encode_errors, encode_right_values
 from evalregles.scoring.run import ScoredRun
-from evalregles.scoring.tally import PathKey, Tally, tally_runs
+from evalregles.scoring.tally import FieldKey, PathKey, Tally, tally_runs
 
 SAMPLE_PER_FIELD = 500
 SAMPLE_BYTES = 2**24
@@ -69,6 +69,13 @@ class ScoreTask(Struct, frozen=True):
     sampled: frozenset[ErrorGroup] = frozenset()
     """The groups of which no more errors are wanted."""
     keeps_sources: bool = False
+    open_fields: frozenset[FieldKey] = frozenset()
+    """Those known to have too many values for a confusion table."""
+
+    @property
+    def counted(self) -> set[FieldKey]:
+        """The fields whose differences no output will show."""
+        return {FieldKey(group.type, group.field) for group in self.sampled if not group.is_failure}
 
     @property
     def keeps_right(self) -> bool:
@@ -76,7 +83,9 @@ class ScoreTask(Struct, frozen=True):
 
     def __call__(self, runs: list[ScoredRun], counts: list[DocumentCounts] | None = None) -> BatchResult:
         counts, gold = counts or list(map(count_by_document, runs)), runs[0].gold
-        scores = Scores(tally_runs(runs, counts), sources=len(gold.sources) - gold.sources.count(None))
+        scores = Scores(
+            tally_runs(runs, counts, self.open_fields), sources=len(gold.sources) - gold.sources.count(None)
+        )
         if gold.first == 0 and self.keep:
             scores.gold_values = [
                 (PathKey(scored.type, level.rule.path), level.scalars.values)
@@ -166,9 +175,11 @@ class SystemResults:
         self.rows.sources = Spool() if task.keeps_sources else None
 
     def task(self) -> ScoreTask:
-        if self._task.keep is not Keep.SAMPLE:
-            return self._task
-        return structs.replace(self._task, sampled=self.rows.sample.full_groups())
+        sampled = self.rows.sample.full_groups() if self._task.keep is Keep.SAMPLE else frozenset()
+        open_fields = frozenset(
+            key for key, field in self.scores.tally.fields.items() if field.confusion.is_open
+        )
+        return structs.replace(self._task, sampled=sampled, open_fields=open_fields)
 
     def add(self, result: BatchResult) -> None:
         self.scores.merge(result.scores)

@@ -1,6 +1,7 @@
 """All that is counted for one system, over its runs."""
 
 from collections import Counter
+from collections.abc import Container
 from decimal import Decimal
 from heapq import nsmallest
 from itertools import chain
@@ -137,7 +138,10 @@ class Tally(Mergeable):
         return sorted(self.types, key=lambda name: name or "")
 
 
-def tally_runs(runs: list[ScoredRun], counts: list[DocumentCounts] | None = None) -> Tally:
+def tally_runs(
+    runs: list[ScoredRun], counts: list[DocumentCounts] | None = None, open_fields: Container[FieldKey] = ()
+) -> Tally:
+    """`open_fields` are known to have too many values for a confusion table."""
     counts, tally = counts or list(map(count_by_document, runs)), Tally()
     tally.types = {name: GroupTally.of(counts, documents) for name, documents in runs[0].by_type.items()}
     by_field: dict[FieldKey, list[ScoredField]] = {}
@@ -149,7 +153,9 @@ def tally_runs(runs: list[ScoredRun], counts: list[DocumentCounts] | None = None
         _tally_left_out(tally, run)
         for scored in run.fields:
             by_field.setdefault(FieldKey(scored.type, scored.name), []).append(scored)
-    tally.fields = {key: _tally_field(scored, len(runs)) for key, scored in by_field.items()}
+    tally.fields = {
+        key: _tally_field(scored, len(runs), key in open_fields) for key, scored in by_field.items()
+    }
     if runs[0].ruleset.rules.decisions.standing:
         tally.decisions = tally_decisions(runs)
     if runs[0].ruleset.rules.judges:
@@ -165,7 +171,7 @@ def wrong_runs(runs: list[ScoredRun]) -> Counter[tuple[int, str]]:
     return Counter(chain.from_iterable(run.errors for run in runs))
 
 
-def _tally_field(runs: list[ScoredField], run_count: int) -> FieldTally:
+def _tally_field(runs: list[ScoredField], run_count: int, is_open: bool) -> FieldTally:
     tally = FieldTally()
     for scored in runs:
         for path, documents in scored.matched.items():
@@ -186,7 +192,9 @@ def _tally_field(runs: list[ScoredField], run_count: int) -> FieldTally:
     )
     tally.scored = sum(len(scored.column.documents) for scored in runs)
     tally.errors, tally.credit = Counter(error.kind for error in errors), sum(error.score for error in errors)
-    tally.f1, tally.confusion = _f1_sums(runs), ConfusionTally.of(runs)
+    tally.f1 = _f1_sums(runs)
+    if not is_open:
+        tally.confusion = ConfusionTally.of(runs)
     if run_count > 1:
         times = Counter(error.document for error in errors)
         tally.always_wrong = list(times.values()).count(run_count)

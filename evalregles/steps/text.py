@@ -39,7 +39,7 @@ def text(value: str) -> str | int | float:
     # `replace` gives back the same object when there is no space.
     if letters.isalpha() and (letters is latin or not _LATER_WORD_MAY_BE_VALUE.search(latin)):
         return letters.decode()
-    if value < "A" and _FIGURES.match(value):  # the first test spares most words the second
+    if _FIGURES.match(value):
         return numerals(_by_layout(value))
     plain = _plain(value, latin)
     if (word := plain.replace(" ", "")).isalpha():
@@ -47,8 +47,7 @@ def text(value: str) -> str | int | float:
     if _SIMPLE_PROSE.match(plain):
         bare = case_outside_units(plain).replace(", ", "").replace(" ", "")
         return bare if bare.isalpha() else _LOOSE_MARK.sub("", bare)
-    may_be_doi = "10." in plain and "/" in plain
-    return numerals(_apply_rules(plain) if len(plain) > 100 or may_be_doi else _by_layout(plain))
+    return numerals(_by_layout(plain))
 
 
 # Letters
@@ -87,12 +86,15 @@ _LATER_WORD_MAY_BE_VALUE = re.compile(rb" .[ivxlcdm]*+\b")
 # Figures: phones, dates, prices and references come in few shapes. Outside a DOI, the rules ask of a digit
 # only whether it is zero.
 
-_FIGURES = Pattern(r"[0-9 ()+,./:$€£-]{1,40}\Z")
+LONGEST_LAYOUT = 100  # characters
+_FIGURES = Pattern(r"(?:[A-Za-z]{1,5}+(?=.{5}))?[0-9 ()+,./:$€£-]{1,40}+\Z")
 _SHAPE = bytes.maketrans(b"123456789", b"222222222")
 _NOT_DIGITS = bytes(code for code in range(256) if code not in b"0123456789")
 
 
 def _by_layout(plain: str) -> str:
+    if len(plain) > LONGEST_LAYOUT or ("/" in plain and "10." in plain):
+        return _apply_rules(plain)
     written = plain.encode("utf-8", "surrogatepass")
     return _layout(written.translate(_SHAPE)) % tuple(written.translate(None, _NOT_DIGITS))
 
