@@ -1,7 +1,6 @@
 """95% Wilson intervals that allow for errors coming in clusters, by document."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from math import sqrt
 from operator import mul
 
@@ -49,18 +48,27 @@ def clustered_interval(sums: RatioSums, repeats: int) -> Interval | None:
 def effective_size(sums: RatioSums, repeats: int) -> float:
     """`repeats` is how many times one observation counts in the wholes: once a run, and twice in F1."""
     # Documents that are each all right or all wrong would be worth this many observations.
-    fewest, most = Fraction(sums.wholes**2, sums.squared_wholes), Fraction(sums.wholes, repeats)
-    seen = _size_from_variance(sums, Fraction(0))
+    fewest, most = sums.wholes**2 / sums.squared_wholes, sums.wholes / repeats
+    seen = _size_from_variance(sums, with_unseen=False)
     # A sample may hold no document that failed outright, though the population does.
-    cautious = _size_from_variance(sums, Fraction(sums.wholes, sums.documents))
-    return float(min(max(min(seen, cautious), fewest), most))
+    cautious = _size_from_variance(sums, with_unseen=True)
+    return min(max(min(seen, cautious), fewest), most)
 
 
-def _size_from_variance(sums: RatioSums, unseen: Fraction) -> Fraction:
-    """p(1-p) over the variance by document, with one more that is all wrong and of size `unseen`."""
-    documents, wholes = sums.documents + bool(unseen), sums.wholes + unseen
-    ratio = sums.parts / wholes
-    squares = sums.squared_parts - 2 * ratio * sums.products + ratio**2 * (sums.squared_wholes + unseen**2)
+def _size_from_variance(sums: RatioSums, with_unseen: bool) -> float:
+    """p(1-p) over the variance by document, perhaps with one more that is all wrong and of the mean size.
+
+    It stays in integers until its one division, since the squares nearly cancel.
+    """
+    documents, scale = sums.documents + with_unseen, sums.documents
+    unseen = sums.wholes if with_unseen else 0  # times `scale`, like the next two
+    parts, wholes = sums.parts * scale, sums.wholes * scale + unseen
+    squares = (
+        sums.squared_parts * wholes**2
+        - 2 * sums.products * parts * wholes
+        + sums.squared_wholes * parts**2
+        + (sums.parts * unseen) ** 2
+    )
     if not squares:
-        return Fraction(0)
-    return ratio * (1 - ratio) * wholes**2 * (documents - 1) / (squares * documents)
+        return 0.0
+    return parts * (wholes - parts) * wholes**2 * (documents - 1) / (scale**2 * squares * documents)

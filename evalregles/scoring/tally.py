@@ -21,7 +21,6 @@ from evalregles.scoring.columns import FieldColumn
 from evalregles.scoring.confusion import ConfusionTally
 from evalregles.scoring.counts import DocumentCounts, GroupTally, count_by_document
 from evalregles.scoring.decisions import DecisionTally, tally_decisions
-from evalregles.scoring.open_pairs import open_pairs
 from evalregles.scoring.run import ScoredField, ScoredRun, count_written_values
 
 WORST_DOCUMENTS = 10
@@ -159,6 +158,8 @@ def tally_runs(
     if runs[0].ruleset.rules.decisions.standing:
         tally.decisions = tally_decisions(runs)
     if runs[0].ruleset.rules.judges:
+        from evalregles.scoring.open_pairs import open_pairs
+
         tally.unjudged = {pair.digest() for run in runs for pair in open_pairs(run)}
     tally.worst = _worst_documents(runs, counts)
     if len(runs) > 1:

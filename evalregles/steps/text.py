@@ -61,23 +61,25 @@ def _plain(value: str, latin: bytes) -> str:
         return value if value.isascii() else value.encode("latin-1").translate(_LATIN_PLAIN).decode()
     if not _MAY_CHANGE.search(value):
         return value
-    plain = value.translate(_PLAIN)
+    plain = value.translate(PLAIN)
     return accents(unicode(value)) if IN_CONTEXT in plain else plain
 
 
-def plain_alone(character: str) -> str:
+def _plain_alone(character: str) -> str:
+    if " " <= character <= "~":
+        return character
     joins_neighbours = "\u1100" <= character <= "\u11ff" or "\u3130" <= character <= "\u318f"
-    is_plain = character.isalpha() or " " <= character <= "~" or character in "\xa0°«»’“”–—€£"
+    is_plain = character.isalpha() or character in "\xa0°«»’“”–—€£"
     if is_plain and character < "\ud7a4" and not joins_neighbours:
         return accents(unicode(character))
     return IN_CONTEXT
 
 
-_PLAIN = Table(plain_alone)
+PLAIN = Table(_plain_alone)
 # "?" stands for any character beyond Latin-1.
 _LATIN_PLAIN = bytes(
     ord(plain) if len(plain) == 1 and plain.isascii() and plain != "?" else ord(IN_CONTEXT)
-    for plain in map(plain_alone, map(chr, range(256)))
+    for plain in (chr(code).translate(PLAIN) for code in range(256))
 )
 _LATIN_FOLDS = _LATIN_PLAIN.lower()
 _MAY_CHANGE = Pattern("[^ -~Ѐ-џ°€£\u4e00-\u9fff]")

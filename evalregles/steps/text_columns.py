@@ -9,7 +9,7 @@ from evalregles.base.limits import TEXT_CHARACTERS
 from evalregles.steps.boundaries import NUMERAL
 from evalregles.steps.letters import Table
 from evalregles.steps.patterns import LETTER, Pattern
-from evalregles.steps.text import IN_CONTEXT, plain_alone, text
+from evalregles.steps.text import IN_CONTEXT, PLAIN, text
 
 _LATER_WORD_MAY_BE_VALUE = Pattern(rf" (?:.[ivxlcdm]*+\b|{NUMERAL})")
 # Wherever a rule might look at case, and a little more.
@@ -86,7 +86,7 @@ _USUAL = " -~€£Α-ΡΣ-Ωα-ωЀ-џ"
 
 
 def _fold(character: str) -> str:
-    plain = plain_alone(character)
+    plain = character.translate(PLAIN)
     is_usual = plain.isascii() or all(
         re.match(f"[{_USUAL}]", part) or (part.isalpha() and part.upper() == part.casefold())
         for part in plain
