@@ -67,3 +67,25 @@ def test_the_worked_example():
 def test_every_public_name_exists():
     assert [name for name in evalregles.__all__ if not hasattr(evalregles, name)] == []
     assert isinstance(score([{"a": 1}], [{"a": 1}]), evalregles.Report)
+
+
+def test_the_walk_through():
+    for source, name in re.findall(r"cp (\S+) (\S+)", blocks("walkthrough.md", "sh")[0]):
+        write(name, (ROOT / source).read_bytes())
+
+    def follow(session):
+        for command, shown in re.findall(r"(?m)^\$ evalregles (.*)\n([^$]*)", session):
+            output = cli(*command.split()).stdout
+            assert output.startswith(shown), command
+        return output
+
+    init, score, audit, signed, locked = blocks("walkthrough.md", "console")
+    errors, waiver = blocks("walkthrough.md", "text")
+    assert set(errors.splitlines()) <= set(follow(init).splitlines())
+    rules = blocks("walkthrough.md", "toml")[0]
+    write("regles.toml", rules)
+    follow(score)
+    assert "+2.1 of F1" in follow(audit)
+    write("regles.toml", rules + waiver)
+    follow(signed)
+    follow(locked)
