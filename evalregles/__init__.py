@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from evalregles.commands.load import load
     from evalregles.commands.lock import lock
     from evalregles.commands.plugins import plugins
+    from evalregles.commands.scorer import Result, Scorer
     from evalregles.diagnosis.hints import Hint
     from evalregles.diagnosis.patterns import Pattern
     from evalregles.judging.outcome import FieldJudging, Judging
@@ -79,7 +80,9 @@ __all__ = [
     "Reader",
     "Record",
     "Report",
+    "Result",
     "Row",
+    "Scorer",
     "Similarity",
     "SliceFigures",
     "Source",
@@ -115,6 +118,7 @@ _ON_DEMAND = {
     "commands.load": "load",
     "commands.lock": "lock",
     "commands.plugins": "plugins",
+    "commands.scorer": "Result Scorer",
     "diagnosis.hints": "Hint",
     "diagnosis.patterns": "Pattern",
     "judging.outcome": "FieldJudging Judging",

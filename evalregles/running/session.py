@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
+from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.shape import Shape
@@ -64,8 +65,13 @@ class Session(ExitStack):
                 new_results, self.join.gold.scored if documents is None else documents
             )
 
+    def survey(self) -> dict[str | None, Shape]:
+        """The keys of the scored gold, by type."""
+        with self._while_unchanged(), self._naming_bad_gold(self.join.gold.scored):
+            return _with_maps(self._shapes(self.join.batches(self.join.gold.scored, gold_only=True)))
+
     def _survey_and_run(self, new_results: Callable[[], R], documents: Sequence[int]) -> tuple[Ruleset, R]:
-        try:
+        with self._naming_bad_gold(documents):
             # Most gold shows all its keys in its first batch, which spares reading it twice.
             first = next(self.join.batches(documents, gold_only=True))
             shapes = self._shapes([first])
@@ -74,13 +80,17 @@ class Session(ExitStack):
                     with suppress(NewKeys):
                         return self._run(new_results(), documents, KnownShapes(shapes, is_complete=False))
                 shapes = self._shapes(self.join.batches(documents, gold_only=True))
-            for shape in shapes.values():
-                shape.infer_maps()
-            return self._run(new_results(), documents, KnownShapes(shapes, is_complete=True))
+            return self._run(new_results(), documents, KnownShapes(_with_maps(shapes), is_complete=True))
+
+    @contextmanager
+    def _naming_bad_gold(self, documents: Sequence[int]) -> Iterator[None]:
+        try:
+            yield
         except BadGold as bad:
             position, cause = bad.args
             where = self.join.gold.index.where(documents[position])
-            raise EvalreglesError(f"{where}: {cause}. Mend this gold record, or the rules.") from None
+            template = "{where}: {cause}. Mend this gold record, or the rules."
+            raise EvalreglesError(say(template, where=where, cause=cause)) from None
 
     def _shapes(self, batches: Iterable[Batch]) -> dict[str | None, Shape]:
         shapes: dict[str | None, Shape] = {}
@@ -103,3 +113,9 @@ class Session(ExitStack):
                 self._reported = ends[number]
                 self.progress(ends[number], len(documents))
         return Ruleset(self.rules, shapes.by_type), results
+
+
+def _with_maps(shapes: dict[str | None, Shape]) -> dict[str | None, Shape]:
+    for shape in shapes.values():
+        shape.infer_maps()
+    return shapes
