@@ -24,7 +24,7 @@ def clear_choices(table: list[list[float]]) -> Pairs | None:
 
 
 def assign(table: Any) -> Pairs:
-    """In any order. It may overwrite an array."""
+    """In any order. An array comes from `new_array`, and may be scaled."""
     if isinstance(table, list):
         if len(table) > len(table[0]):
             return [(row, column) for column, row in assign(list(zip(*table)))]
@@ -61,6 +61,15 @@ def align(table: Any) -> Pairs:
     return pairs
 
 
+def new_array(height: int, width: int) -> Any:
+    """Zeros, inside the square that the solver needs: a padded copy could take 200 MB more."""
+    import numpy as np
+
+    short, long = sorted((height, width))
+    rows = np.zeros((short if long > 2 * short else long, long))[:short]
+    return rows.T if height > width else rows
+
+
 def _assign_with_solver(table: Any) -> Pairs:
     import numpy as np
     from lap import lapjv
@@ -68,12 +77,17 @@ def _assign_with_solver(table: Any) -> Pairs:
     worths = np.asarray(table, dtype=np.float64)
     if worths.shape[0] > worths.shape[1]:
         return [(row, column) for column, row in _assign_with_solver(worths.T)]
-    # lap pads to a square. A row never needs more candidates than there are rows.
-    height, kept = len(worths), np.arange(worths.shape[1])
-    if len(kept) > 2 * height:
-        kept = np.unique(np.argsort(-worths, axis=1, kind="stable")[:, :height])
-        worths = worths[:, kept]
+    (height, width), square = worths.shape, worths.base
+    kept = np.arange(width)
+    if width > 2 * height:  # a row never needs more candidates than there are rows
+        is_kept = np.zeros(width, bool)
+        for row in worths:
+            is_kept[np.argsort(-row, kind="stable")[:height]] = True
+        kept = kept[is_kept]
+    if square is None or square.shape != (width, width):
+        square = np.zeros((len(kept), len(kept)))
+        for number, row in enumerate(worths):
+            square[number] = row[kept]
     # It minimises, and takes a million for infinity.
-    worths *= -(2.0 ** -int(worths.max()).bit_length())
-    columns = lapjv(np.ascontiguousarray(worths), extend_cost=len(kept) > height, return_cost=False)[0]
-    return list(enumerate(kept[columns].tolist()))
+    square[:height] *= -(2.0 ** -int(worths.max()).bit_length())
+    return list(enumerate(kept[lapjv(square, return_cost=False)[0][:height]].tolist()))

@@ -11,12 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalregles.comparing.assignment import Pairs
-from evalregles.comparing.matrix import Numbers
+from evalregles.comparing.matrix import STRIP_CELLS, Numbers
 
 FIRST_MARGIN = 2
 GROWTH = 8
 FEWEST_ROWS = 16  # of a strip
-STRIP_CELLS = 2**20
 
 Worths = Callable[[slice, slice], Numbers]
 """The part of the table that some rows and columns hold."""

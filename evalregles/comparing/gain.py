@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evalregles.base.language import say
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normalised import (
     CONTAINERS,
@@ -15,10 +16,12 @@ from evalregles.comparing.normalised import (
 )
 from evalregles.comparing.normaliser import normalise_both
 from evalregles.comparing.pairing import pair_items
-from evalregles.comparing.weights import CREDIT, Gain
+from evalregles.comparing.weights import CREDIT, Gain, TooManyItems
 from evalregles.rules.model import ANY
 
 NOTHING: Gain = 0, False
+FEW_ALTERNATIVES = 100
+MOST_PROJECTED = 1_000_000  # beyond a few alternatives: their number, times the size of the prediction
 
 
 def is_right(rule: CompiledRule, expected: Any, predicted: Any) -> bool:
@@ -52,8 +55,33 @@ def pair_gain(rule: CompiledRule, expected: Any, predicted: Any) -> Gain:
 
 
 def best_alternative(rule: CompiledRule, expected: AnyOf, predicted: Any) -> tuple[int, Gain]:
-    gains = (pair_gain(rule, v, expected.facing(number, predicted)) for number, v in enumerate(expected[ANY]))
+    can_face = [_can_face(value, predicted) for value in expected[ANY]]
+    if expected.projections and type(predicted) in CONTAINERS and (count := sum(can_face)) > FEW_ALTERNATIVES:
+        _check_projections(rule, count, _size(predicted.written))
+    gains = (
+        pair_gain(rule, value, expected.facing(number, predicted)) if can_face[number] else NOTHING
+        for number, value in enumerate(expected[ANY])
+    )
     return max(enumerate(gains), key=lambda numbered: numbered[1][::-1])
+
+
+def _can_face(expected: Any, predicted: Any) -> bool:
+    """Each alternative normalises the prediction again, which one of another shape is spared."""
+    if type(expected) in OBJECTS:
+        return type(predicted) in OBJECTS
+    return type(expected) not in LISTS or type(predicted) in LISTS
+
+
+def _check_projections(rule: CompiledRule, alternatives: int, size: int) -> None:
+    if alternatives * size > MOST_PROJECTED:
+        template = "{path} has {n} values to try on {other_n} alternatives, and the limit is {total} tries"
+        raise TooManyItems(say(template, path=rule.name, n=size, other_n=alternatives, total=MOST_PROJECTED))
+
+
+def _size(written: Any) -> int:
+    if not isinstance(written, list | dict):
+        return 1
+    return sum(map(_size, written.values() if isinstance(written, dict) else written)) or 1
 
 
 def _list_gain(rule: CompiledRule, expected: OrderedList, predicted: OrderedList) -> Gain:

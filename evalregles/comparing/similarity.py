@@ -4,12 +4,19 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from evalregles.base.language import say
+from evalregles.comparing.weights import TooManyItems
 from evalregles.hooks.registry import registry
 from evalregles.rules.model import Rule
 from evalregles.steps.chain import REMEMBERED_TEXTS, Builder
 
 if TYPE_CHECKING:
     from evalregles.comparing.matrix import Numbers
+
+# These take a time that grows as the product of the two lengths. Each limit on it is a few seconds' work.
+MOST_WORK = {"levenshtein": 250_000**2, "indel": 250_000**2, "jaro_winkler": 10**12, "partial": 5 * 10**9}
+LONGEST_PART = 5_000  # `partial` also grows as the cube of the shorter length
+BAND_WORK = 2 * 10**10  # two edit distances need only the longer length, times the edits
 
 
 class TextSimilarity:
@@ -18,7 +25,7 @@ class TextSimilarity:
     def __init__(self, rule: Rule, builder: Builder) -> None:
         assert rule.similarity
         self._installed, self._builder = registry().similarities[rule.similarity], builder
-        self._steps = rule.normalise
+        self._name, self._steps = rule.similarity, rule.normalise
         self.reads_as_written = self._installed.plugin.by_words
         self._spaced = lru_cache(REMEMBERED_TEXTS, typed=True)(self._with_spaces)
 
@@ -44,6 +51,8 @@ class TextSimilarity:
     def _ratio(self, expected: object, predicted: object) -> float:
         if type(expected) is not str or type(predicted) is not str:
             return 0.0
+        if self._is_past_limit(len(expected), len(predicted)):
+            return self._ratio_if_close(expected, predicted)
         try:
             ratio = self._measure(expected, predicted)
             if not 0 <= ratio <= 1:
@@ -51,6 +60,24 @@ class TextSimilarity:
         except (Exception, SystemExit) as error:
             raise self._installed.failure(error, "on two texts") from error
         return float(ratio)
+
+    def _is_past_limit(self, length: int, other: int) -> bool:
+        if length * other <= LONGEST_PART**2 or self._name not in MOST_WORK:
+            return False
+        is_long_part = self._name == "partial" and min(length, other) > LONGEST_PART
+        return is_long_part or length * other > MOST_WORK[self._name]
+
+    def _ratio_if_close(self, expected: str, predicted: str) -> float:
+        """Exact, or refused."""
+        shorter, longer = sorted((expected, predicted), key=len)
+        if shorter == longer or (self._name == "partial" and shorter in longer):
+            return 1.0
+        if self._name in ("levenshtein", "indel"):
+            measure: Any = self._measure  # rapidfuzz's own, which gives 0 below the cutoff
+            if ratio := measure(expected, predicted, score_cutoff=1 - BAND_WORK / len(longer) ** 2):
+                return float(ratio)
+        template = "two texts of {n} and {other_n} characters are past the limit of the similarity `{name}`"
+        raise TooManyItems(say(template, n=len(expected), other_n=len(predicted), name=self._name))
 
     def table(self, expected: list[Any], predicted: list[Any]) -> "Numbers":
         import numpy as np
@@ -69,7 +96,7 @@ class TextSimilarity:
         import numpy as np
 
         table = self._installed.plugin.table
-        if table is None:
+        if table is None or self._is_past_limit(max(map(len, expected)), max(map(len, predicted))):
             return np.array(
                 [np.array([self._ratio(text, other) for other in predicted]) for text in expected]
             )

@@ -1,11 +1,14 @@
 """How pairings rank: by matched values, then credit, then right items, then how alike their texts are."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from evalregles.comparing.compiled import CompiledRule
+from evalregles.base.problems import EvalreglesError
 from evalregles.comparing.normalised import CONTAINERS, OBJECTS, AnyOf, is_value
 from evalregles.rules.model import ANY
+
+if TYPE_CHECKING:
+    from evalregles.comparing.compiled import CompiledRule
 
 CREDIT = 2.0**-14
 RIGHT = 2.0**-26
@@ -13,18 +16,22 @@ LIKENESS = 2.0**-40  # for each percent
 
 Gain = tuple[float, bool]
 """The values that a pair matches, plus `CREDIT` times its credit; and whether the pair is right."""
-PairGain = Callable[[CompiledRule, Any, Any], Gain]
+PairGain = Callable[["CompiledRule", Any, Any], Gain]
 
 
-class TooManyItems(Exception):
-    def __init__(self, rule: CompiledRule, count: int, limit: int, in_gold: bool, scope: str = "") -> None:
+class TooManyItems(EvalreglesError):
+    """Two values are past a limit on the work of comparing them. Scoring fails the document."""
+
+    def __init__(self, message: str, in_gold: bool = False) -> None:
+        super().__init__(message)
         self.in_gold = in_gold
-        super().__init__(f"{rule.name} has {count:,} items left to pair, and the limit is {limit:,}{scope}")
 
 
-def check_size(rule: CompiledRule, expected: int, predicted: int, limit: int, scope: str = "") -> None:
+def check_size(rule: "CompiledRule", expected: int, predicted: int, limit: int, scope: str = "") -> None:
     if max(expected, predicted) > limit:
-        raise TooManyItems(rule, expected if expected > limit else predicted, limit, expected > limit, scope)
+        count = expected if expected > limit else predicted
+        message = f"{rule.name} has {count:,} items left to pair, and the limit is {limit:,}{scope}"
+        raise TooManyItems(message, in_gold=expected > limit)
 
 
 def highest_gain(expected: Any) -> float:

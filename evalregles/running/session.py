@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
-from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.shape import Shape
@@ -89,8 +88,7 @@ class Session(ExitStack):
         except BadGold as bad:
             position, cause = bad.args
             where = self.join.gold.index.where(documents[position])
-            template = "{where}: {cause}. Mend this gold record, or the rules."
-            raise EvalreglesError(say(template, where=where, cause=cause)) from None
+            raise EvalreglesError(f"{where}: {cause}. Mend this gold record, or the rules.") from None
 
     def _shapes(self, batches: Iterable[Batch]) -> dict[str | None, Shape]:
         shapes: dict[str | None, Shape] = {}

@@ -25,7 +25,8 @@ from evalregles.rules.inputs import InputSettings
 from evalregles.rules.model import Rules
 
 BATCH_DOCUMENTS = 400
-BATCH_BYTES = 2**21
+BATCH_BYTES = 2**21  # for the gold, and for each run
+MOST_BATCH_BYTES = 3 * BATCH_BYTES  # a worker holds all the runs of a batch at once
 TOTAL = r"(?i)(grand )?(totals?|totaux|sum|somme)( g[ée]n[ée]ral)?\s*:?"
 
 
@@ -122,7 +123,7 @@ class Join:
 
         The bounds depend on the inputs alone, never on the number of workers.
         """
-        gold, start, limit = self.gold, 0, BATCH_BYTES * (1 + len(self.runs))
+        gold, start, limit = self.gold, 0, min(BATCH_BYTES * (1 + len(self.runs)), MOST_BATCH_BYTES)
         longest = max(gold.index.lengths) + sum(max(run.index.lengths) for run in self.runs)
         while start < len(documents):
             records = documents[start : start + BATCH_DOCUMENTS]
