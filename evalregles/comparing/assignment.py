@@ -3,7 +3,10 @@
 from itertools import accumulate, permutations
 from math import perm
 from operator import add, getitem
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evalregles.comparing.matrix import Numbers
 
 Pairs = list[tuple[int, int]]
 FEW_PAIRINGS = 120  # trying them all is quicker than importing a solver
@@ -61,7 +64,7 @@ def align(table: Any) -> Pairs:
     return pairs
 
 
-def new_array(height: int, width: int) -> Any:
+def new_array(height: int, width: int) -> "Numbers":
     """Zeros, inside the square that the solver needs: a padded copy could take 200 MB more."""
     import numpy as np
 
