@@ -1,6 +1,5 @@
 """The figures of one document. A batch of one would spend most of its time setting up columns."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
@@ -8,23 +7,22 @@ from msgspec import Struct
 from evalregles.base.jsonio import same_as_written
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError
-from evalregles.comparing.bulk import can_count_in_bulk, levels_of
 from evalregles.comparing.compiled import CompiledRule
-from evalregles.comparing.normalised import is_value
 from evalregles.comparing.normaliser import normalise, normalise_both
 from evalregles.comparing.ruleset import Shapes
 from evalregles.comparing.shape import shape_of_values
-from evalregles.comparing.verdict import Side, Verdict
 from evalregles.comparing.weights import TooManyItems
 from evalregles.inputs.finding.layout import GOLD_KEY
+from evalregles.inputs.finding.values import Values
 from evalregles.inputs.joining.batches import BadGold, Failure
 from evalregles.inputs.joining.pair import Pair
 from evalregles.rules.model import Rules
 from evalregles.scoring.columns import empty_answers, field_columns
 from evalregles.scoring.counts import weight_of
+from evalregles.scoring.field_counter import FieldCounter, FieldCounts
 from evalregles.scoring.in_play import KeysInPlay
 from evalregles.scoring.rows import Error, Row, encode_errors
-from evalregles.scoring.run import FULL_SCORE, ScoredRun, count_written_values
+from evalregles.scoring.run import FULL_SCORE, ScoredRun
 
 MOST_REMEMBERED = 10_000  # compiled rules and planned fields; beyond, all are forgotten
 CALLS_BETWEEN_COUNTS = 50
@@ -45,16 +43,12 @@ NOTHING = AnswerFigures(0.0, 0.0, 0.0, 0.0, False)
 
 class PlannedField(Struct, gc=False):
     key: str
-    rule: CompiledRule
+    counter: FieldCounter
     is_annotated: bool
     """If not, it is a field only where a value is predicted."""
     is_extra: bool
     """It then costs only precision."""
     weight: int
-    can_skip: bool
-    """Whether two equal values can be counted without being compared."""
-    is_as_written: bool
-    """Whether every value written in it counts."""
 
 
 class Plan(Struct, gc=False):
@@ -116,12 +110,10 @@ class AnswerScorer:
         fields = [
             PlannedField(
                 column.field,
-                ruleset.field(pair.type, column.field),
+                FieldCounter(ruleset.field(pair.type, column.field)),
                 column.annotated > 0,
                 column.is_extra and has_gold,
                 weight_of(root.settings, column.field),
-                can_count_in_bulk(column.rule),
-                _counts_all_that_is_written(column.rule),
             )
             for column in field_columns(including, pair.type, [0], stand_in, [])
         ]
@@ -134,55 +126,51 @@ class AnswerScorer:
         return 0 in empty_answers(root, [0], pair.batches()[1])
 
     def _compare(self, plan: Plan, pair: Pair) -> AnswerFigures:
-        gold, answer = pair.expected, pair.predicted
+        gold, answer, is_plain = pair.expected, pair.predicted, not pair.may_hold_alternatives
         if plan.is_map:
             gold, answer = ({plan.fields[0].key: side} for side in (gold, answer))
         equal: list[PlannedField] = []
-        compared: list[tuple[PlannedField, Verdict]] = []
-        is_perfect = True
+        compared: list[tuple[PlannedField, FieldCounts]] = []
+        is_perfect, earns_nothing = True, True
         for field in plan.fields:
-            rule, expected, predicted = field.rule, gold.get(field.key), answer.get(field.key)
+            counter, expected, predicted = field.counter, gold.get(field.key), answer.get(field.key)
             is_identical = expected == predicted and (
                 type(expected) is str or same_as_written(expected, predicted)
             )
-            if is_identical and field.can_skip and field.is_annotated:
+            if is_identical and counter.can_skip and field.is_annotated:
                 equal.append(field)
                 continue
-            if type(expected) in (list, dict) and _has_new_keys(rule, expected):
-                rule = self.keys.including(pair.type, pair.expected).field(pair.type, field.key)
-            wanted, given = normalise_both(rule, expected, predicted, [])
+            if type(expected) in (list, dict) and _has_new_keys(counter.rule, expected):
+                including = self.keys.including(pair.type, pair.expected)
+                counter = FieldCounter(including.field(pair.type, field.key))
+            wanted, given = normalise_both(counter.rule, expected, predicted, [])
             if given is None and not field.is_annotated:
                 continue
-            if field.can_skip and wanted == given:
+            if counter.can_skip and wanted == given:
                 equal.append(field)
                 continue
-            verdict = Verdict()
-            verdict.compare(rule, Side(wanted, expected, rule.place), Side(given, predicted, rule.place))
-            compared.append((field, verdict))
-            is_perfect = is_perfect and not verdict.differences
-        return PERFECT if is_perfect else _add_up(equal, compared, gold, pair.may_hold_alternatives)
+            counts = counter.of_pair(expected, predicted, wanted, given, is_plain)
+            compared.append((field, counts))
+            is_perfect, earns_nothing = is_perfect and counts[2] == 1, earns_nothing and not counts[2]
+        if is_perfect:
+            return PERFECT
+        return NOTHING if earns_nothing and not equal else _add_up(equal, compared, gold, is_plain)
 
 
 def _add_up(
-    equal: Iterable[PlannedField],
-    compared: Iterable[tuple[PlannedField, Verdict]],
-    gold: dict[str, Any],
-    may_hold_alternatives: bool,
+    equal: list[PlannedField], compared: list[tuple[PlannedField, FieldCounts]], gold: Values, is_plain: bool
 ) -> AnswerFigures:
     """In integers, as a report does. Where there is nothing to divide by, a wrong answer gets 0."""
-    fields = wrong = weight = matched = unmatched = lost = lost_weight = 0
+    fields = len(equal)
+    wrong = weight = matched = unmatched = lost = lost_weight = 0
     for field in equal:
-        fields, weight, value = fields + 1, weight + field.weight, gold.get(field.key)
-        if field.is_as_written and not may_hold_alternatives:
-            matched += count_written_values(value) if type(value) in (list, dict) else is_value(value)
-        else:
-            matched += sum(len(level.scalars.values) for level in levels_of(field.rule, [value]))
-    for field, verdict in compared:
-        values = sum([row.is_missed + row.is_surplus for row in verdict.differences])
-        matched, unmatched = matched + len(verdict.matched), unmatched + values
+        weight += field.weight
+        matched += field.counter.of_right(gold.get(field.key), is_plain)
+    for field, (own_matched, own_unmatched, score) in compared:
+        matched, unmatched = matched + own_matched, unmatched + own_unmatched
         if not field.is_extra:
-            loss = FULL_SCORE - int(FULL_SCORE * verdict.score_with(values))
-            fields, weight, wrong = fields + 1, weight + field.weight, wrong + bool(verdict.differences)
+            loss = FULL_SCORE - int(FULL_SCORE * score) if score else FULL_SCORE
+            fields, weight, wrong = fields + 1, weight + field.weight, wrong + (score < 1)
             lost, lost_weight = lost + loss, lost_weight + loss * field.weight
     return AnswerFigures(
         (fields - wrong) / (fields or 1),
@@ -195,10 +183,3 @@ def _add_up(
 
 def _has_new_keys(rule: CompiledRule, expected: Any) -> bool:
     return rule.gold_keys is not None and not rule.shape.covers(shape_of_values(rule.settings, [expected]))
-
-
-def _counts_all_that_is_written(rule: CompiledRule) -> bool:
-    return not any(
-        inner.nulls or inner.split or inner.accept or inner.ignore or inner.keys is not None
-        for _, inner in rule.settings.walk()
-    )

@@ -445,3 +445,11 @@ def test_predictions_that_the_rules_name_are_not_read():
     write("g.jsonl", gold(INVOICE))
     scorer = Scorer({"gold": {"path": "g.jsonl"}, "predictions": {"path": "later.jsonl"}})
     assert scorer(INVOICE, INVOICE | {"other": 1}).perfect
+
+
+@pytest.mark.parametrize("steps", [["text"], [{"use": "synonyms", "groups": [["none", ""]]}]])
+def test_a_step_that_makes_or_fills_a_blank_changes_no_count(steps):
+    expected = {"a": ["\u200b", "", "x"], "b": "\u200b", "c": ""}
+    predicted = {"a": ["\u200b", "", "y", "\u200b"], "b": "y", "c": "\u200b"}
+    rules = {"document": {"normalise": steps}}
+    assert_agrees(Scorer(rules)(expected, predicted, id="d1"), score([expected], [predicted], rules), "d1")

@@ -37,8 +37,8 @@ class Pair(Struct, gc=False):
     expected: Values
     predicted: Values
     failure: Failure | None = None
-    may_hold_alternatives: bool = False
     is_list: bool = False
+    may_hold_alternatives: bool = False
 
     def batches(self) -> tuple[GoldBatch, PredictionBatch]:
         failures = {0: self.failure} if self.failure else {}
@@ -75,15 +75,11 @@ class PairReader:
         gold, answer = _object(wanted, gold_line), _object(given, line)
         if document_type is None:
             document_type = self._type_of({ITEMS} if gold is None else gold.keys())
-        has_alternatives = _ALTERNATIVES in gold_line
-        if (
-            gold is None
-            or answer is None
-            or has_alternatives
-            or self._changes_values
-            or name in self._corrected
-        ):
-            return self._as_a_batch(wanted, given, document_type, name)
+        has_alternatives = _ALTERNATIVES in gold_line or name in self._corrected  # a correction may add some
+        if gold is None or answer is None or has_alternatives or self._changes_values:
+            pair = self._as_a_batch(wanted, given, document_type, name)
+            pair.may_hold_alternatives = has_alternatives
+            return pair
         return Pair(name, document_type, gold, answer)
 
     def _as_a_batch(self, wanted: Any, given: Any, document_type: str | None, name: str | None) -> Pair:
@@ -100,7 +96,7 @@ class PairReader:
             batch.runs = [part(given, self._layouts[is_raw])]
         read = self._reader.with_corrections(self._reader.predictions(batch, 0, gold), gold)
         failure = read.failures.get(0)
-        return Pair(name, document_type, read.expected[0], read.values[0], failure, True, bool(gold.lists))
+        return Pair(name, document_type, read.expected[0], read.values[0], failure, bool(gold.lists))
 
 
 def _copy(value: object) -> tuple[Any, bytes] | None:
