@@ -79,7 +79,9 @@ class Result:
         return rows
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Result) and self.__reduce__() == other.__reduce__()
+        return isinstance(other, Result) and all(
+            getattr(self, name) == getattr(other, name) for name in ("_figures", "failure", "differences")
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy does not drag its scorer along."""

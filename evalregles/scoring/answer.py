@@ -25,7 +25,7 @@ from evalregles.scoring.rows import Error, Row, encode_errors
 from evalregles.scoring.run import FULL_SCORE, ScoredRun
 
 MOST_REMEMBERED = 10_000  # compiled rules and planned fields; beyond, all are forgotten
-CALLS_BETWEEN_COUNTS = 50
+BYTES_BETWEEN_COUNTS = 20_000
 ANY_VALUE = "\0"  # which no rule reads as null
 
 
@@ -65,13 +65,13 @@ class AnswerScorer:
     def __init__(self, rules: Rules, shapes: Shapes) -> None:
         self.keys = KeysInPlay(rules, shapes)
         self._plans: dict[tuple[Any, ...], Plan] = {}
-        self._planned = self._calls = 0
+        self._planned = self._bytes = 0
 
     def figures(self, pair: Pair) -> AnswerFigures:
         """Raises BadGold. An answer that can't be compared gets its `failure`."""
-        self._calls += 1
-        if self._calls % CALLS_BETWEEN_COUNTS == 0:
+        if self._bytes > BYTES_BETWEEN_COUNTS:
             self._forget_if_large()
+        self._bytes += pair.size
         keys = pair.type, tuple(pair.expected), tuple(pair.predicted)
         plan = self._plans.get(keys) or self._plans.setdefault(keys, self._plan(pair))
         if not pair.failure and plan.may_be_empty and self._is_empty(pair):
@@ -95,6 +95,7 @@ class AnswerScorer:
         return [row for _, line in encode_errors([run], [""], ()) for row in Error.decode(line).rows()]
 
     def _forget_if_large(self) -> None:
+        self._bytes = 0
         if self._planned + self.keys.size() > MOST_REMEMBERED:
             self.keys, self._plans, self._planned = KeysInPlay(self.keys.rules, self.keys.shapes), {}, 0
 

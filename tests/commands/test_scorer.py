@@ -32,6 +32,7 @@ from support import (
     MIXED,
     ROOT,
     RULES,
+    VALUES,
     data_sets,
     gold,
     read,
@@ -276,6 +277,30 @@ def test_a_bad_answer_scores_zero(name, has_gold):
     assert result.feedback.endswith('Answer with a JSON object with the keys "client", "lines", "note".')
 
 
+PIECES = [
+    *"{}[]\",:\\' \n",
+    '"client"',
+    '"lines"',
+    '"$any"',
+    '"value"',
+    "1e999",
+    "NaN",
+    "```json",
+    "<think>",
+    "\ud800",
+]
+
+
+@MORE
+@given(st.lists(st.sampled_from(PIECES)).map("".join) | VALUES, st.integers(0, 3), st.integers(0, 1200))
+def test_no_answer_raises(value, form, depth):
+    rules = {"predictions": {"repair": True, "unwrap": {"value": "value"}}} if form % 2 else {}
+    for _ in range(depth if form > 1 else 0):
+        value = {"lines": value} if depth % 2 else [value]
+    result = Scorer(rules)(INVOICE, value)
+    assert 0 <= result.f1 < 1 and result.feedback.encode() and result.differences
+
+
 def test_an_answer_past_the_size_limit(monkeypatch):
     monkeypatch.setattr(limits, "RECORD_BYTES", 1000)
     assert Scorer()(INVOICE, INVOICE | {"note": "x" * 1000}).failure == "unreadable"
@@ -431,7 +456,7 @@ def test_new_keys_do_not_pile_up(monkeypatch, has_gold):
         gc.collect()
         return sum(type(thing) in (CompiledRule, answer.Plan) for thing in gc.get_objects())
 
-    monkeypatch.setattr(answer, "MOST_REMEMBERED", 200)
+    monkeypatch.setattr(answer, "MOST_REMEMBERED", 100)
     scorer, before = Scorer({"document": {"extra": "error"}}, gold(INVOICE) if has_gold else None), compiled()
     for n in range(1000):
         assert scorer(INVOICE, INVOICE | {"lines": [{f"k{n}": 1}]}).accuracy == 2 / 3

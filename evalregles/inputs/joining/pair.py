@@ -36,6 +36,8 @@ class Pair(Struct, gc=False):
     type: str | None
     expected: Values
     predicted: Values
+    size: int = 0
+    """Of both, as JSON."""
     failure: Failure | None = None
     is_list: bool = False
     may_hold_alternatives: bool = False
@@ -78,9 +80,9 @@ class PairReader:
         has_alternatives = _ALTERNATIVES in gold_line or name in self._corrected  # a correction may add some
         if gold is None or answer is None or has_alternatives or self._changes_values:
             pair = self._as_a_batch(wanted, given, document_type, name)
-            pair.may_hold_alternatives = has_alternatives
+            pair.size, pair.may_hold_alternatives = len(gold_line) + len(line), has_alternatives
             return pair
-        return Pair(name, document_type, gold, answer)
+        return Pair(name, document_type, gold, answer, len(gold_line) + len(line))
 
     def _as_a_batch(self, wanted: Any, given: Any, document_type: str | None, name: str | None) -> Pair:
         def part(values: Any, layout: Layout) -> list[BatchPart]:
@@ -96,7 +98,7 @@ class PairReader:
             batch.runs = [part(given, self._layouts[is_raw])]
         read = self._reader.with_corrections(self._reader.predictions(batch, 0, gold), gold)
         failure = read.failures.get(0)
-        return Pair(name, document_type, read.expected[0], read.values[0], failure, bool(gold.lists))
+        return Pair(name, document_type, read.expected[0], read.values[0], 0, failure, bool(gold.lists))
 
 
 def _copy(value: object) -> tuple[Any, bytes] | None:
