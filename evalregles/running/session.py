@@ -64,8 +64,13 @@ class Session(ExitStack):
                 new_results, self.join.gold.scored if documents is None else documents
             )
 
+    def survey(self) -> dict[str | None, Shape]:
+        """The keys of the scored gold, by type."""
+        with self._while_unchanged(), self._naming_bad_gold(self.join.gold.scored):
+            return _with_maps(self._shapes(self.join.batches(self.join.gold.scored, gold_only=True)))
+
     def _survey_and_run(self, new_results: Callable[[], R], documents: Sequence[int]) -> tuple[Ruleset, R]:
-        try:
+        with self._naming_bad_gold(documents):
             # Most gold shows all its keys in its first batch, which spares reading it twice.
             first = next(self.join.batches(documents, gold_only=True))
             shapes = self._shapes([first])
@@ -74,9 +79,12 @@ class Session(ExitStack):
                     with suppress(NewKeys):
                         return self._run(new_results(), documents, KnownShapes(shapes, is_complete=False))
                 shapes = self._shapes(self.join.batches(documents, gold_only=True))
-            for shape in shapes.values():
-                shape.infer_maps()
-            return self._run(new_results(), documents, KnownShapes(shapes, is_complete=True))
+            return self._run(new_results(), documents, KnownShapes(_with_maps(shapes), is_complete=True))
+
+    @contextmanager
+    def _naming_bad_gold(self, documents: Sequence[int]) -> Iterator[None]:
+        try:
+            yield
         except BadGold as bad:
             position, cause = bad.args
             where = self.join.gold.index.where(documents[position])
@@ -103,3 +111,9 @@ class Session(ExitStack):
                 self._reported = ends[number]
                 self.progress(ends[number], len(documents))
         return Ruleset(self.rules, shapes.by_type), results
+
+
+def _with_maps(shapes: dict[str | None, Shape]) -> dict[str | None, Shape]:
+    for shape in shapes.values():
+        shape.infer_maps()
+    return shapes
