@@ -61,9 +61,9 @@ def api(files, details=True):
 
 
 class Bench:
-    def __init__(self, folder, repeats, other):
+    def __init__(self, folder, repeats, other, public=None):
         self.data, self.repeats, self.output = Shapes(folder), repeats, folder / "output"
-        self.other = other
+        self.other, self.public = other, public
 
     def once(self, command):
         with self.output.open("wb") as output:
@@ -143,6 +143,10 @@ class Bench:
             },
         )
 
+    def medium(self):
+        files = self.data.invoices(3000)
+        self.table("3,000 documents", {"bare script": baseline(files), "score": ours(*files, jobs=None)})
+
     def _init(self, *files):
         target = self.data.folder / "drafted.toml"
         return ["sh", "-c", 'rm -f "$0"; exec "$@"', target, PROGRAM, "init", *files, "--regles", target]
@@ -200,15 +204,34 @@ class Bench:
         )
 
     def shapes(self):
-        for title, files in {
-            "CVs, 50,000 documents": self.data.cvs(LARGE // 2),
-            "Every value wrong, 50,000 documents": self.data.all_wrong(LARGE // 2),
-            "Every text distinct and reworded, 50,000 documents": self.data.all_reworded(LARGE // 2),
-            "Cyrillic, 50,000 documents": self.data.non_latin(LARGE // 2),
-            "500 fields, 2,000 documents": self.data.wide(2000),
-            "Keys that are data, 20,000 documents": self.data.data_keys(20_000),
-        }.items():
-            self.table(title, {"bare script": baseline(files), "evalregles": ours(*files)})
+        self._against_the_script(
+            {
+                "CVs, 50,000 documents": self.data.cvs(LARGE // 2),
+                "Every value wrong, 50,000 documents": self.data.all_wrong(LARGE // 2),
+                "Every text distinct and reworded, 50,000 documents": self.data.all_reworded(LARGE // 2),
+                "Cyrillic, 50,000 documents": self.data.non_latin(LARGE // 2),
+                "500 fields, 2,000 documents": self.data.wide(2000),
+                "Keys that are data, 20,000 documents": self.data.data_keys(20_000),
+            }
+        )
+
+    def untuned(self):
+        """Shapes that were written after the code, to show what a user's own data may get."""
+        shapes = {
+            "Texts full of digits, 30,000 documents": self.data.lab_results(30_000),
+            "Nested and sparse, 30,000 documents": self.data.contracts(30_000),
+            "Sentences, 30,000 documents": self.data.minutes(30_000),
+            "Greek, 100,000 documents": self.data.greek(LARGE),
+        }
+        if self.public:
+            shapes["CORD, 50,000 documents"] = self.data.cord(self.public / "cord", LARGE // 2)
+            shapes["Materials, 30,000 documents"] = self.data.materials(self.public / "materials", 30_000)
+        self._against_the_script(shapes)
+
+    def _against_the_script(self, shapes):
+        for title, files in shapes.items():
+            others = {"the other": [self.other, *ours(*files)[1:]]} if self.other else {}
+            self.table(title, {"bare script": baseline(files), "evalregles": ours(*files), **others})
 
     def rows(self):
         short, long = self.data.invoices(1, 500), self.data.invoices(1, 5000)
@@ -271,11 +294,13 @@ class Bench:
 GROUPS = [
     "large",
     "small",
+    "medium",
     "commands",
     "slices",
     "release",
     "million",
     "shapes",
+    "untuned",
     "rows",
     "peers",
     "readers",
@@ -289,7 +314,10 @@ def main():
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--data", type=Path, help="a folder in which to keep the generated data")
-    parser.add_argument("--against", type=Path, help="another `evalregles` program, for the group `release`")
+    parser.add_argument("--against", type=Path, help="another `evalregles` program, to time too")
+    parser.add_argument(
+        "--public", type=Path, help="a folder that holds the data sets `cord` and `materials`"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.groups) - set(GROUPS):
         parser.error(f"no group {min(unknown)}")
@@ -301,7 +329,7 @@ def main():
             compileall.compile_dir(HERE.parent.parent / package, quiet=1)
         print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores, {time.strftime('%Y-%m-%d')}")
         for group in arguments.groups or GROUPS:
-            getattr(Bench(folder, arguments.repeats, arguments.against), group)()
+            getattr(Bench(folder, arguments.repeats, arguments.against, arguments.public), group)()
 
 
 if __name__ == "__main__":
