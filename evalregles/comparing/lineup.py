@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import chain, product, repeat, starmap
-from operator import add, eq
+from operator import add, eq, mul
 from typing import Any
 
 from msgspec import Struct
@@ -50,18 +50,36 @@ class LineUp:
                 self._columns.append(columns)
 
     def _pair_the_others(self) -> None:
-        worths, end = self._worths(), 0
-        for rows, columns in zip(self._rows, self._columns):
-            start, width = end, len(columns)
-            end += len(rows) * width
-            if end == start + 1:
-                self.pairs += [(rows[0], columns[0])] if worths[start] else ()
-            elif any(worths[start:end]):
-                table = [worths[first : first + width] for first in range(start, end, width)]
+        """In a set, the values that match often settle it, and likeness is only asked of the other lists."""
+        gains = self._gains()
+        if self.are_objects and not self.is_ordered and any(gains):
+            gains = self._pair_clear_choices(gains)
+        for rows, columns, table in self._tables(self._with_likeness(gains)):
+            if any(map(any, table)):
                 chosen = align(table) if self.is_ordered else clear_choices(table)
                 for row, column in chosen or self._assign(table, rows, columns):
                     if table[row][column]:
                         self.pairs.append((rows[row], columns[column]))
+
+    def _pair_clear_choices(self, gains: list[float]) -> list[float]:
+        """It gives back the gains of the lists that are left."""
+        tables, gains = list(self._tables(gains)), []
+        self._rows, self._columns = [], []
+        for rows, columns, table in tables:
+            if chosen := clear_choices(table):
+                self.pairs += [(rows[row], columns[column]) for row, column in chosen]
+            else:
+                self._rows.append(rows)
+                self._columns.append(columns)
+                gains += chain.from_iterable(table)
+        return gains
+
+    def _tables(self, worths: list[float]) -> Iterator[tuple[list[int], list[int], list[list[float]]]]:
+        end = 0
+        for rows, columns in zip(self._rows, self._columns):
+            start, width = end, len(columns)
+            end += len(rows) * width
+            yield rows, columns, [worths[first : first + width] for first in range(start, end, width)]
 
     def _assign(self, table: list[list[float]], rows: list[int], columns: list[int]) -> Pairs:
         """Items are sorted first, so that ties break alike however they were written."""
@@ -75,24 +93,27 @@ class LineUp:
             items = [{c.key: v for c, v in zip(self.table, item) if v is not None} for item in items]
         return sorted(range(len(items)), key=list(map(sort_key, items)).__getitem__)
 
-    def _worths(self) -> list[float]:
+    def _gains(self) -> list[float]:
         """Of every pair of every table, row by row."""
-        gains: Iterator[float] = repeat(0)
-        percents = []
+        gains: Iterator[float] = repeat(0, sum(map(mul, map(len, self._rows), map(len, self._columns))))
         if self.is_ordered:
             gains = map(RIGHT.__mul__, self._each_pair(eq, self.items))
-        for cells in self.table:
-            # The scalars that are left in a set all differ.
-            if self.is_ordered or self.are_objects:
-                values = cells.normalised
-                if not all(flags := are_values(values)):
-                    values = [value if flag else object() for value, flag in zip(values, flags)]
-                gains = map(add, gains, self._each_pair(eq, values))
+        # The scalars that are left in a set all differ.
+        for cells in self.table if self.is_ordered or self.are_objects else ():
+            values = cells.normalised
+            if not all(flags := are_values(values)):
+                values = [value if flag else object() for value, flag in zip(values, flags)]
+            gains = map(add, gains, self._each_pair(eq, values))
+        return list(gains)
+
+    def _with_likeness(self, gains: list[float]) -> list[float]:
+        percents = []
+        for cells in self.table if gains else ():
             texts = texts_of_scalars(cells.normalised, cells.written, are_items=not self.are_objects)
-            if any(texts) or not self.are_objects:
+            if texts.count(None) < len(texts):
                 percents.append([int(ratio + 0.5) for ratio in self._each_pair(percent_in_common(), texts)])
         if not percents:
-            return list(gains)
+            return gains
         sums = best = percents[0]
         if len(percents) > 1:
             sums, best = list(map(sum, zip(*percents))), list(map(max, *percents))

@@ -39,15 +39,22 @@ def text(value: str) -> str | int | float:
     # `replace` gives back the same object when there is no space.
     if letters.isalpha() and (letters is latin or not _LATER_WORD_MAY_BE_VALUE.search(latin)):
         return letters.decode()
-    if _FIGURES.match(value):
-        return numerals(_by_layout(value))
     plain = _plain(value, latin)
+    if len(plain) <= LONGEST_LAYOUT and not ("/" in plain and "10." in plain):
+        written = plain.encode("utf-8", "surrogatepass")
+        if digits := written.translate(None, _NOT_DIGITS):
+            layout, may_be_number = _layout(written.translate(_SHAPE))
+            return numerals(layout % tuple(digits)) if may_be_number else layout % tuple(digits)
+    return numerals(_bare(plain))
+
+
+def _bare(plain: str) -> str:
     if (word := plain.replace(" ", "")).isalpha():
         return word.casefold() if word is plain else close_gaps(plain.casefold())
     if _SIMPLE_PROSE.match(plain):
         bare = case_outside_units(plain).replace(", ", "").replace(" ", "")
         return bare if bare.isalpha() else _LOOSE_MARK.sub("", bare)
-    return numerals(_by_layout(plain))
+    return _apply_rules(plain)
 
 
 # Letters
@@ -85,27 +92,19 @@ _LATIN_FOLDS = _LATIN_PLAIN.lower()
 _MAY_CHANGE = Pattern("[^ -~Ѐ-џ°€£\u4e00-\u9fff]")
 _LATER_WORD_MAY_BE_VALUE = re.compile(rb" .[ivxlcdm]*+\b")
 
-# Figures: phones, dates, prices and references come in few shapes. Outside a DOI, the rules ask of a digit
+# Figures: phones, dates, prices, doses and references come in few shapes. Outside a DOI, the rules ask of a digit
 # only whether it is zero.
 
 LONGEST_LAYOUT = 100  # characters
-_FIGURES = Pattern(r"(?:[A-Za-z]{1,5}+(?=.{5}))?[0-9 ()+,./:$€£-]{1,40}+\Z")
 _SHAPE = bytes.maketrans(b"123456789", b"222222222")
 _NOT_DIGITS = bytes(code for code in range(256) if code not in b"0123456789")
 
 
-def _by_layout(plain: str) -> str:
-    if len(plain) > LONGEST_LAYOUT or ("/" in plain and "10." in plain):
-        return _apply_rules(plain)
-    written = plain.encode("utf-8", "surrogatepass")
-    return _layout(written.translate(_SHAPE)) % tuple(written.translate(None, _NOT_DIGITS))
-
-
 @lru_cache(maxsize=20_000)
-def _layout(shape: bytes) -> str:
-    """What the rules make of a shape, as a format that takes its digits."""
-    bare = _apply_rules(shape.decode("utf-8", "surrogatepass"))
-    return bare.replace("%", "%%").replace("0", "%c").replace("2", "%c")
+def _layout(shape: bytes) -> tuple[str, bool]:
+    """What the rules make of a shape, as a format for its digits, and whether it may be a number."""
+    bare = _bare(shape.decode("utf-8", "surrogatepass"))
+    return bare.replace("%", "%%").replace("0", "%c").replace("2", "%c"), not bare.strip("02.-")
 
 
 # Simple prose: no two values side by side, and no mark that a rule keeps but a decimal one.

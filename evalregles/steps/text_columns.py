@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from itertools import compress
-from operator import eq
+from operator import eq, not_
 
 from evalregles.base.limits import TEXT_CHARACTERS
 from evalregles.steps.boundaries import NUMERAL
@@ -23,7 +23,11 @@ _ASCII_MARKS = bytes(code for code in range(32, 127) if not chr(code).isalnum())
 def texts(values: list[str]) -> list[str | int | float]:
     """`text` on each. Of a name, it only folds the letters and drops the spaces."""
     lines = _LATER_WORD_MAY_BE_VALUE.sub(IN_CONTEXT, _folded(values)).replace(" ", "").split("\n")
-    return [letters if letters.isalpha() else text(value) for letters, value in zip(lines, values)]
+    if all(map(str.isalpha, lines)):
+        return [*lines]
+    # A column holds both sides, so most of its texts come twice.
+    others = {value: text(value) for value in set(compress(values, map(not_, map(str.isalpha, lines))))}
+    return list(map(others.get, values, lines))
 
 
 def text_keys(values: list[str]) -> list[str]:
