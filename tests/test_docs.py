@@ -42,11 +42,12 @@ def test_the_plugin_example(install):
     assert equal("F-75011", "75011", "postcode")
 
 
-def test_the_audit_walk_through():
+def test_the_audit_s_examples():
     assert blocks("audit.md", "text")[0] in cli("audit", "--regles", EXAMPLES[2]).stdout
     gold = EXAMPLES[2].parent / "exemples" / "cv" / "jeu_annote.jsonl"
+    rules = blocks("audit.md", "toml")[0]
     unsigned, signed = (
-        evalregles.audit(gold, rules=write("r.toml", b)) for b in blocks("audit.md", "toml")[:2]
+        evalregles.audit(gold, rules=write("r.toml", text)) for text in (rules.partition("waive")[0], rules)
     )
     assert (unsigned.outcome, signed.outcome) == ("needs sign-off", "passes")
     assert "Lassalle Théo" in unsigned.render()

@@ -253,3 +253,14 @@ def test_it_works_in_a_notebook(context):
     frame.locator("[name=text]").press_sequentially("cr-05")
     assert frame.locator(".status b").inner_text() == "4 differences in 1 document"
     assert "will not keep your review" in frame.locator(".advice").inner_text()
+
+
+def test_a_mangled_address_breaks_nothing(show):
+    page = show(evalregles.compare(*MIXED, MIXED[1]))
+    for view in ("differences", "documents", "document", "review", "overview", "constructor"):
+        for value in ("", "-1", "1.5", "length", "__proto__", "%", "99"):
+            names = "system run slice page pattern at show change list expected section".split()
+            query = "&".join(f"{name}={value}" for name in names)
+            address = f"#{view}?id=cr-05&{query}"
+            page.evaluate("to => { location.hash = to; dispatchEvent(new Event('hashchange')) }", address)
+            assert page.locator("h1:visible").count() == 1, address

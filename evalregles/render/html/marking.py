@@ -24,9 +24,10 @@ def changes(first: str, second: str) -> tuple[list[Range], list[Range]]:
     blocks = [[0, len(middles[0]), 0, len(middles[1])]]
     if min(map(len, middles)) > SHORTEST_LIKENESS and max(map(len, middles)) <= LONGEST_ALIGNED:
         blocks = []
-        for tag, *block in Levenshtein.opcodes(*middles).as_list():
-            if tag == "equal":
+        for change in Levenshtein.opcodes(*middles):
+            if change.tag == "equal":
                 continue
+            block = [change.src_start, change.src_end, change.dest_start, change.dest_end]
             if blocks and block[0] - blocks[-1][1] < SHORTEST_LIKENESS:
                 blocks[-1][1::2] = block[1::2]
             else:
