@@ -5,8 +5,6 @@ from collections.abc import Collection
 from itertools import chain, repeat
 from typing import Any
 
-WIDE = 32  # keys; beyond, going through each object once spares the processor's cache
-
 
 def count_keys(objects: list[dict[str, Any]]) -> Counter[str]:
     """How many objects have each key, in the order that the keys turn up."""
@@ -23,9 +21,4 @@ def are_sparse(keys: Counter[str], objects: list[dict[str, Any]]) -> bool:
 
 def values_at(keys: Collection[str], objects: list[dict[str, Any]]) -> list[list[Any]]:
     """A column for each key, with null where an object lacks it."""
-    if len(keys) <= WIDE:
-        return [list(map(dict.get, objects, repeat(key))) for key in keys]
-    cells: list[Any] = []
-    for fields in objects:
-        cells += map(fields.get, keys)
-    return [cells[number :: len(keys)] for number in range(len(keys))]
+    return [list(map(dict.get, objects, repeat(key))) for key in keys]

@@ -25,13 +25,8 @@ def surely_equal(rule: CompiledRule, expected: list[Any], predicted: list[Any]) 
         surely_equal(rule, expected[:TRIED_FIRST], predicted[:TRIED_FIRST])
     ):
         return [False] * len(expected)
-    values, size = expected + predicted, len(expected)
-    if rule.mode == "set" and not rule.reshapes and set(map(type, values)) == {list}:
-        # Most lists that are equal are in the same order too.
-        groups = _keys_in_order(rule, values)
-        return [a == b or _unordered(a) == _unordered(b) for a, b in zip(groups, groups[size:])]
-    keys = _keys(rule, values)
-    return list(map(eq, keys, keys[size:]))
+    keys = _keys(rule, expected + predicted)
+    return list(map(eq, keys, keys[len(expected) :]))
 
 
 def equal_scalars(rule: CompiledRule, expected: list[Any], predicted: list[Any]) -> list[bool]:
@@ -69,18 +64,12 @@ def _keys(rule: CompiledRule, values: list[Any]) -> list[Hashable]:
 
 
 def _keys_of_lists(rule: CompiledRule, lists: list[list[Any]]) -> list[Hashable]:
-    groups = _keys_in_order(rule, lists)
-    return list(map(_unordered, groups)) if rule.mode == "set" else list(groups)
-
-
-def _keys_in_order(rule: CompiledRule, lists: list[list[Any]]) -> list[tuple[Hashable, ...]]:
     items, ends = tuple(_keys(rule.item, list(chain.from_iterable(lists)))), list(accumulate(map(len, lists)))
-    return [items[start:end] for start, end in zip([0, *ends], ends)]
-
-
-def _unordered(group: tuple[Hashable, ...]) -> Hashable:
-    """A set would lose repeats, so a list that has some keeps its order."""
-    return key if len(key := frozenset(group)) == len(group) else group
+    groups = [items[start:end] for start, end in zip([0, *ends], ends)]
+    if rule.mode != "set":
+        return [*groups]
+    # A set would lose repeats, so a list that has some keeps its order.
+    return [key if len(key) == len(group) else group for key, group in zip(map(frozenset, groups), groups)]
 
 
 def _keys_of_objects(rule: CompiledRule, objects: list[dict[str, Any]]) -> list[Hashable]:

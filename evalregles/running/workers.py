@@ -79,8 +79,7 @@ class Worker:
 
     def _scored(self, gold: GoldBatch, predictions: PredictionBatch, task: Task) -> ScoredRun:
         keeps_right = task.keeps_right
-        # A judge is asked about differences that no report may show.
-        counted = task.counted if isinstance(task, ScoreTask) and not self.rules.judges else ()
+        counted = task.counted if isinstance(task, ScoreTask) else ()
         if not self.rules.decisions.standing:
             return ScoredRun(self._ruleset, gold, predictions, keeps_right, counted)
         run = ScoredRun(self._ruleset, gold, self.reader.with_corrections(predictions, gold), keeps_right)

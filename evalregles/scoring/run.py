@@ -1,11 +1,11 @@
-"""One run of one batch, scored field by field: identical values in bulk, the others one by one."""
+"""One run of one batch, scored field by field: a column at once where that can be, else one by one."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from functools import cached_property
 from itertools import chain, compress
-from operator import and_, eq, not_
+from operator import eq, not_
 from types import NoneType
 from typing import Any, cast
 
@@ -31,6 +31,7 @@ from evalregles.comparing.verdict import (
     Side,
     Verdict,
     kind_of_error,
+    verdict_on,
     wrong_score,
 )
 from evalregles.comparing.weights import TooManyItems
@@ -52,7 +53,7 @@ class FieldError(Struct, gc=False):
     score: int = 0
     """Out of `FULL_SCORE`."""
     verdict: Verdict | None = None
-    """None for two scalars that can earn nothing, which need no walk."""
+    """None for two scalars that can earn nothing, and where the rows were only counted."""
     normalised: tuple[Any, Any] | None = None
     """Set with the verdict."""
 
@@ -60,6 +61,8 @@ class FieldError(Struct, gc=False):
         if self.verdict:
             return self.verdict.differences
         has_failed = self.kind == "failed"
+        if not has_failed and (rule.makes_lists or isinstance(self.expected, list | dict)):
+            return verdict_on(rule, self.expected, self.predicted).differences
         expected = None if has_failed and rule.reshape(self.expected) is None else self.expected
         return [
             ComparedValue(
@@ -113,7 +116,7 @@ class ScoredField:
     ) -> None:
         """Rulings that are narrowed to one document need the batch's `ids`.
 
-        With `only_counts`, nobody will ask an error for its `differences`, unless its document failed.
+        With `only_counts`, errors may have no `verdict`, and finding their `differences` costs more.
         """
         self._ids, self._only_counts = ids, only_counts
         self.column, self.type, self.name, self.rule = column, column.type, column.field, column.rule
@@ -185,47 +188,42 @@ class ScoredField:
             containers = [n for n, value in zip(entries, values.predicted) if type(value) in (list, dict)]
             entries = sorted(set(entries).difference(containers))
             values = self._facing(entries)
-        failed = [n for n, value in enumerate(values.predicted) if value is FAILED] if object in types else []
-        answers = values.predicted[:]
-        for n in failed:
-            answers[n] = None
-        wanted, given = rule.reshape_all(values.expected), rule.reshape_all(answers)
-        equal, is_expected = equal_scalars(rule, wanted, given), are_values(wanted)
+        answers, failed = values.predicted, []
+        if type(FAILED) in types:
+            failed = [n for n, value in enumerate(answers) if value is FAILED]
+            answers = [None if value is FAILED else value for value in answers]
+        equal = equal_scalars(rule, rule.reshape_all(values.expected), rule.reshape_all(answers))
         for n in failed:
             equal[n] = False
         self.lenient += compress(entries, equal)
-        if any(is_matched := list(map(and_, equal, is_expected))):
-            documents = list(compress(values.documents, is_matched))
-            self.matched[rule.name] += documents
-            if self._keeps_right:
-                gold, places = list(compress(values.expected, is_matched)), [rule.place] * len(documents)
-                predicted = list(compress(answers, is_matched))
-                self._bulk_rows.append(RightValues(rule.name, documents, places, gold, None, predicted))
+        self._add_right_scalars(values.where(equal))
         if not all(equal):
-            kinds: list[Any] = (
-                list(map(kind_of_error, wanted, given))
-                if None in wanted or None in given
-                else ["wrong"] * len(given)
-            )
-            for n in failed:
-                kinds[n] = "failed"
-            is_wrong = list(map(not_, equal))
-            documents, kinds, gold, answers, missed, surplus = (
-                list(compress(part, is_wrong))
-                for part in (
-                    values.documents,
-                    kinds,
-                    values.expected,
-                    answers,
-                    is_expected,
-                    are_values(given),
-                )
-            )
-            self.errors += map(FieldError, documents, kinds, gold, answers, missed, surplus)
-            self.unmatched[rule.name] = Unmatched(
-                rule.path, kinds, list(compress(documents, missed)), list(compress(documents, surplus))
-            )
+            self._add_wrong_scalars(values.where(map(not_, equal)))
         return containers
+
+    def _add_right_scalars(self, values: Facing) -> None:
+        rule, right = self.rule, values.where(are_values(self.rule.reshape_all(values.expected)))
+        if right.documents:
+            self.matched[rule.name] += right.documents
+        if right.documents and self._keeps_right:
+            places = [rule.place] * len(right.documents)
+            self._bulk_rows.append(
+                RightValues(rule.name, right.documents, places, right.expected, None, right.predicted)
+            )
+
+    def _add_wrong_scalars(self, wrong: Facing) -> None:
+        rule, documents = self.rule, wrong.documents
+        answers = [None if value is FAILED else value for value in wrong.predicted]
+        wanted, given = rule.reshape_all(wrong.expected), rule.reshape_all(answers)
+        kinds: list[Any] = [
+            "failed" if written is FAILED else kind_of_error(gold, answer)
+            for gold, answer, written in zip(wanted, given, wrong.predicted)
+        ]
+        missed, surplus = are_values(wanted), are_values(given)
+        self.errors += map(FieldError, documents, kinds, wrong.expected, answers, missed, surplus)
+        self.unmatched[rule.name] = Unmatched(
+            rule.path, kinds, list(compress(documents, missed)), list(compress(documents, surplus))
+        )
 
     def _count_rows(self, entries: list[int]) -> list[int]:
         """A column at once, with no rows. It gives back the entries that could not be counted so."""

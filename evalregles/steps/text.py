@@ -92,8 +92,8 @@ _LATIN_FOLDS = _LATIN_PLAIN.lower()
 _MAY_CHANGE = Pattern("[^ -~Ѐ-џ°€£\u4e00-\u9fff]")
 _LATER_WORD_MAY_BE_VALUE = re.compile(rb" .[ivxlcdm]*+\b")
 
-# Figures: phones, dates, prices, doses and references come in few shapes. Outside a DOI, the rules ask of a digit
-# only whether it is zero.
+# Figures: phones, dates, prices, doses and references come in few shapes. Outside a DOI, the rules ask of
+# a digit only whether it is zero.
 
 LONGEST_LAYOUT = 100  # characters
 _SHAPE = bytes.maketrans(b"123456789", b"222222222")

@@ -215,8 +215,8 @@ class Bench:
             }
         )
 
-    def untuned(self):
-        """Shapes that were written after the code, to show what a user's own data may get."""
+    def varied(self):
+        """Closer to users' data: many more values differ than in the invoices, and in more ways."""
         shapes = {
             "Texts full of digits, 30,000 documents": self.data.lab_results(30_000),
             "Nested and sparse, 30,000 documents": self.data.contracts(30_000),
@@ -245,6 +245,9 @@ class Bench:
                 "5,000 rows, with similarity": ours(*long, *similarity),
             },
         )
+
+    def text(self):
+        self.table("One text of 60 MB", {"its last letter is wrong": ours(*self.data.long_text(60_000_000))})
 
     def peers(self):
         for title, files in (
@@ -300,8 +303,9 @@ GROUPS = [
     "release",
     "million",
     "shapes",
-    "untuned",
+    "varied",
     "rows",
+    "text",
     "peers",
     "readers",
     "answers",

@@ -317,6 +317,11 @@ class Shapes:
 
         return self._drawn("greek", documents, document, _retyped)
 
+    def long_text(self, size):
+        sentence = "M. Dupont a payé 1 250,50 EUR (TTC) le 14/10/2026, voir www.example.org. "
+        text = sentence * (size // len(sentence.encode()))
+        return self._drawn(f"text-{size}", 1, lambda _: {"text": text}, lambda *_: {"text": text + "x"})
+
     def cord(self, folder, documents):
         """The receipts of `folder`, over and over."""
         names = sorted(path.name for path in (folder / "gold").iterdir())
