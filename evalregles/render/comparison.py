@@ -31,6 +31,7 @@ from evalregles.rules.model import Measure
 from evalregles.scoring.changes import Change
 
 VALUES_PER_CHANGE = 2
+NEWS: list[Tone] = ["bad", "weak", "good", ""]  # the headline is the first
 
 
 class DeltaLine(NamedTuple):
@@ -43,6 +44,7 @@ class DeltaLine(NamedTuple):
 
 def outline(report: ComparisonData, t: Language, room: int) -> Outline:
     conclusions = [Text(t.translate(c.conclusion), _overall_tone(c)) for c in report.comparisons]
+    conclusions.sort(key=lambda text: NEWS.index(text.tone))
     if report.regressions:
         conclusions.append(
             Text(t("{n:regression is|regressions are} listed below.", n=len(report.regressions)), "bad")
@@ -118,8 +120,13 @@ def _systems(report: ComparisonData, short: dict[str, str], t: Language) -> list
         means = {each.name: summary.significant(t, each.mean) for each in system.tracked}
         name = f"{system.rank}. {short[system.name]}" if system.rank else short[system.name]
         figures = figure_cells(t, system.total, report.measure, link)
-        rows.append(Row([Cell(name, link=link), *figures, *(means.get(n, "–") for n in tracked)]))
-        lines = summary.coverage(t, system.documents, len(system.runs), number)
+        answers = system.documents.gold * len(system.runs)
+        perfect = Cell(
+            f"{t.number(system.documents.perfect)}/{t.number(answers)}",
+            link=links.documents(system=number, show="perfect"),
+        )
+        rows.append(Row([Cell(name, link=link), *figures, perfect, *(means.get(n, "–") for n in tracked)]))
+        lines = summary.coverage(t, system.documents, len(system.runs), number)[1:]
         notes += [
             Text(
                 t("{title}: {message}", title=short[system.name], message=line.text),
@@ -128,7 +135,7 @@ def _systems(report: ComparisonData, short: dict[str, str], t: Language) -> list
             )
             for line in lines + summary.unjudged(t, system.unjudged) + summary.decisions(t, system.decisions)
         ]
-    headers = [t("{name}, mean", name=name) for name in tracked]
+    headers = [t("With no error"), *(t("{name}, mean", name=name) for name in tracked)]
     return [figure_table(t, t("System"), rows, report.measure, headers), legend(t), *notes]
 
 
@@ -169,7 +176,7 @@ def _lines(report: ComparisonData, number: int, measure: Measure, t: Language, r
         )
         groups[-1] += [
             DeltaLine(
-                field_name(None, p.path),
+                field_name(kind, p.path),
                 f1_before.get((p.type, p.path)),
                 f1_after.get((p.type, p.path)),
                 p.f1,

@@ -1,6 +1,7 @@
 """Tables of figures: by field and path, by type and by slice; and confusion tables."""
 
 from collections import Counter
+from itertools import accumulate
 
 from evalregles.base import jsonio
 from evalregles.base.language import Language
@@ -129,9 +130,12 @@ def confusions(report: ScoreData, t: Language, room: int) -> list[Block]:
         table for table in report.confusions if table.others or any(c.verdict in TAKEN for c in table.cells)
     ]
     tables.sort(key=lambda table: -sum(cell.count for cell in table.cells if cell.verdict in TAKEN))
+    sizes = accumulate((len(table.cells) for table in report.confusions), initial=0)
+    firsts = {(table.type, table.field): first for table, first in zip(report.confusions, sizes)}
     blocks: list[Block] = []
     for table in [] if report.redacted else tables[: room // 4]:
-        blocks += _confusion(t, table, len(report.types) > 1, room)
+        first = firsts[table.type, table.field] if report.details.confusion_cells else None
+        blocks += _confusion(t, table, first, len(report.types) > 1, room)
     return blocks + more(t, len(tables) - room // 4) if blocks else []
 
 
@@ -177,15 +181,15 @@ def _items(t: Language, field: FieldFigures, path: str, items: ItemCounts, typed
     return Row([Cell(field_name(kind, path), link=link), *map(t.number, counts)])
 
 
-def _confusion(t: Language, confusion: Confusion, typed: bool, room: int) -> list[Block]:
+def _confusion(t: Language, confusion: Confusion, first: int | None, typed: bool, room: int) -> list[Block]:
+    """`first` is the number of its first cell, when the report knows the rows of each."""
     failed, kind = t("failed"), confusion.type if typed else None
     name = field_name(kind, confusion.field)
 
-    def link(cell: ConfusionCell) -> str:
-        keys = {"expected": jsonio.show(cell.expected), "predicted": jsonio.show(cell.predicted)}
-        return links.differences(type=kind, path=confusion.field, verdict=cell.verdict, **keys)
+    def link(cell: ConfusionCell) -> str | None:
+        return None if first is None else links.differences(cell=first + confusion.cells.index(cell))
 
-    cell_links: dict[tuple[str, str], str] = {}
+    cell_links: dict[tuple[str, str], str | None] = {}
     counts: Counter[tuple[str, str]] = Counter()
     for cell in confusion.cells:
         key = jsonio.show(cell.expected), failed if cell.verdict == "failed" else jsonio.show(cell.predicted)

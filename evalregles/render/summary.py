@@ -87,10 +87,8 @@ def decisions(t: Language, figures: DecisionFigures | None) -> list[Text]:
     )
     lines = [Text(t(template, n=figures.verdicts, accuracy=figures.without.accuracy, f1=figures.without.f1))]
     if figures.stale:
-        template = (
-            "{n:decision is|decisions are} stale, since the gold or the judge has changed, such as {line}."
-        )
-        lines.append(Text(t(template, n=figures.stale, line=figures.stale_lines[0]), "weak"))
+        template = "{n:decision is|decisions are} stale: the gold or the judge has changed. See {where}."
+        lines.append(Text(t(template, n=figures.stale, where=figures.stale_lines[0]), "weak"))
     if figures.unused:
         lines.append(Text(t("{n:decision is|decisions are} unused on this data.", n=figures.unused), "quiet"))
     return lines

@@ -75,7 +75,7 @@ def of_comparison(report: "ComparisonData", short: dict[str, str], t: Language) 
                 t.percent(ratio),
                 detail,
                 bar=Bar(0, ratio or 0, bounds),
-                link=links.differences(system=number, change="broken" if number else None),
+                link=links.differences(system=number),
             )
         )
     return tiles

@@ -27,7 +27,7 @@ from evalregles.report.comparison import (
     TotalDelta,
     regressions,
 )
-from evalregles.report.decisions import decision_figures
+from evalregles.report.decisions import decision_figures, used_rulings
 from evalregles.report.figures import Figures, PathFigures
 from evalregles.report.significance import Side, Sums, tested_deltas
 from evalregles.report.slices import Slicing, slice_figures, slice_numbers
@@ -68,6 +68,7 @@ def build_comparison(
     )
     sources = source_warnings(ruleset.rules, results.systems[0].scores)
     details = Details(systems=[system.rows for system in results.systems], slices=slice_numbers(slicings))
+    details.rulings = used_rulings(ruleset.rules, [each.scores.tally.decisions for each in results.systems])
     return ComparisonData(
         **common_keys(ruleset.rules, join, title, details),
         warnings=list(dict.fromkeys([*reading_warnings(join), *scoring, *sources])),

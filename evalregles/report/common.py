@@ -45,8 +45,10 @@ class Details(Struct):
     pattern_rows: list[list[RowKey]] = []
     """Those that each pattern counts."""
     traces: dict[bytes, list[Stage]] = {}
-    judged: list[Decision] = []
-    """The rulings of judges that met their pair."""
+    rulings: list[Decision] = []
+    """Those that met their pair."""
+    confusion_cells: dict[tuple[str | None, str, str, str | None], int] = {}
+    """By type, field and both values as written: the number of their cell among all the tables'."""
     source_files: SourceFiles | None = None
 
 

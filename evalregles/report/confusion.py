@@ -37,14 +37,23 @@ class Confusion(Struct):
     """The predictions of rarer values that the gold never has."""
 
 
-def confusion_tables(ruleset: Ruleset, tally: Tally) -> list[Confusion]:
-    tables = (
-        _table(key, ruleset.field(*key), field.confusion) for key, field in tally.scored_fields().items()
-    )
-    return [table for table in tables if table]
+CellNumbers = dict[tuple[str | None, str, str, str | None], int]
 
 
-def _table(key: FieldKey, rule: CompiledRule, tally: ConfusionTally) -> Confusion | None:
+def confusion_tables(ruleset: Ruleset, tally: Tally) -> tuple[list[Confusion], CellNumbers]:
+    """With the cell of each wrong pair, numbered through all the tables."""
+    tables, numbers, first = [], CellNumbers(), 0
+    for key, field in tally.scored_fields().items():
+        if found := _table(key, ruleset.field(*key), field.confusion):
+            tables.append(found[0])
+            numbers |= {(*key, *pair): first + number for pair, number in found[1].items()}
+            first += len(found[0].cells)
+    return tables, numbers
+
+
+def _table(
+    key: FieldKey, rule: CompiledRule, tally: ConfusionTally
+) -> tuple[Confusion, dict[tuple[str, str | None], int]] | None:
     """None unless the gold has few distinct values, which recur."""
     if tally.is_open or rule.makes_lists:
         return None
@@ -76,6 +85,7 @@ def _table(key: FieldKey, rule: CompiledRule, tally: ConfusionTally) -> Confusio
                 labels.setdefault(class_of(text), text)
 
     cells, others = Counter[tuple[str, str, Outcome]](), 0
+    cell_of: dict[tuple[str, str | None], tuple[str, str, Outcome]] = {}
     for text, count in tally.scored.items():
         cells[labels[class_of(text)], labels[class_of(text)], "right"] += count
     for (expected, predicted), count in tally.errors.items():
@@ -85,10 +95,11 @@ def _table(key: FieldKey, rule: CompiledRule, tally: ConfusionTally) -> Confusio
             others += count
         else:
             verdict: Outcome = "spurious" if row == "null" else "missing" if column == "null" else "wrong"
-            cells[row, column, "failed" if predicted is None else verdict] += count
+            cell = cell_of[expected, predicted] = row, column, "failed" if predicted is None else verdict
+            cells[cell] += count
+    numbers = {cell: number for number, cell in enumerate(sorted(cell for cell in cells if cells[cell]))}
     listed = [
-        ConfusionCell(jsonio.loads(a), jsonio.loads(b), verdict, n)
-        for (a, b, verdict), n in sorted(cells.items())
-        if n
+        ConfusionCell(jsonio.loads(a), jsonio.loads(b), verdict, cells[a, b, verdict])
+        for a, b, verdict in numbers
     ]
-    return Confusion(*key, listed, others)
+    return Confusion(*key, listed, others), {pair: numbers[cell] for pair, cell in cell_of.items()}

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from evalregles.report.figures import Figures, group_figures
 from evalregles.rules.decisions import fingerprint
-from evalregles.rules.model import Rules
+from evalregles.rules.model import Decision, Rules
 from evalregles.scoring.decisions import DecisionTally
 
 LISTED = 100
@@ -21,6 +21,11 @@ class DecisionFigures(Struct):
     stale_lines: list[str]
     """The first few."""
     without: Figures
+
+
+def used_rulings(rules: Rules, tallies: list[DecisionTally]) -> list[Decision]:
+    used = set().union(*(tally.used for tally in tallies))
+    return [line for line in rules.decisions.standing if line.verdict and line.number in used]
 
 
 def decision_figures(rules: Rules, tally: DecisionTally, runs: int) -> DecisionFigures | None:

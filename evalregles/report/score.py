@@ -20,7 +20,7 @@ from evalregles.measures.distribution import Band, Threshold, distribution
 from evalregles.report import figures
 from evalregles.report.common import Details, ReportData, common_keys
 from evalregles.report.confusion import Confusion, confusion_tables
-from evalregles.report.decisions import DecisionFigures, decision_figures
+from evalregles.report.decisions import DecisionFigures, decision_figures, used_rulings
 from evalregles.report.figures import Documents, FieldFigures, Figures, Tracked, TypeFigures
 from evalregles.report.gates import Gate, Gatekeeper
 from evalregles.report.slices import SliceFigures, Slicing, slice_figures, slice_numbers
@@ -144,14 +144,14 @@ def build_score(
     differences = examine(ruleset, tally, results.rows.sample)
     found = find_patterns(differences)
     patterns = [pattern for pattern, _ in found]
+    confusions, cells = confusion_tables(ruleset, tally)
     details = Details(
         systems=[results.rows],
         slices=slice_numbers(slicings),
         pattern_rows=[rows for _, rows in found],
         traces=traces(differences) if results.rows.right_values is not None else {},
-        judged=[
-            line for line in rules.decisions.standing if line.judge and line.number in tally.decisions.used
-        ],
+        rulings=used_rulings(rules, [tally.decisions]),
+        confusion_cells=cells,
     )
     trust = confidence.summarise(scores.confidence) if rules.predictions.has_confidence else None
     return ScoreData(
@@ -167,7 +167,7 @@ def build_score(
         types=types,
         fields=fields,
         slices=slice_figures(results.rows, slicings, tally.total(), rules.measure),
-        confusions=confusion_tables(ruleset, tally),
+        confusions=confusions,
         documents=figures.documents(join, join.runs, tally),
         empty_baseline=empty_baseline,
         unscored=_unscored(tally),

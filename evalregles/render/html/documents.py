@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, compress
 from typing import Any
@@ -71,7 +72,11 @@ class Documents:
                     if error.kind == "failed":
                         failures[where] = failure_text(self._t, error)
         if len(by_system) > 1:
-            note_changes(by_system, self._run_counts)
+            failed = [
+                Counter(numbers[name] for reasons in block.failures for name in reasons if name in numbers)
+                for block in batch.documents
+            ]
+            note_changes(by_system, self._run_counts, failed)
         return {
             "ids": list(numbers),
             "types": held(batch.documents[0].types),

@@ -35,6 +35,7 @@ def facts(report: ScoreData | ComparisonData, t: Language, folder: Path) -> dict
     for number, stored in enumerate(details.systems):
         short_runs = short_names(stored.run_names)
         runs += [{"name": short_runs[name], "system": number} for name in stored.run_names]
+    judged = [line for line in details.rulings if line.judge]
     patterns = report.patterns if isinstance(report, ScoreData) and details.pattern_rows else []
     return {
         "key": _key(report),
@@ -62,7 +63,13 @@ def facts(report: ScoreData | ComparisonData, t: Language, folder: Path) -> dict
             {"id": each.id, "place": each.place or each.field}
             for each in (report.suspect_gold if isinstance(report, ComparisonData) else [])
         ],
-        "rulingCount": len(details.judged),
+        "confirmed": [
+            {"type": line.type, "id": line.id, "path": line.path, "by": line.by}
+            | {"expected": jsonio.show(line.expected), "predicted": jsonio.show(line.predicted)}
+            for line in details.rulings
+            if not line.judge and line.verdict == "different"
+        ],
+        "rulingCount": len(judged),
         "rulings": [
             {
                 "type": line.type,
@@ -74,7 +81,7 @@ def facts(report: ScoreData | ComparisonData, t: Language, folder: Path) -> dict
                 "reason": line.reason,
             }
             # A wrong `same` hides an error, so those come first.
-            for line in sorted(details.judged, key=lambda line: line.verdict != "same")[:MOST_RULINGS]
+            for line in sorted(judged, key=lambda line: line.verdict != "same")[:MOST_RULINGS]
         ],
     }
 
