@@ -73,7 +73,7 @@ def test_the_views_and_a_review_work(firefox):
     run(READY)
     assert run("document.querySelector('.card .decision').textContent") == "Same"
     press("\ue007")  # Enter
-    assert run("document.querySelector('#view h1').textContent") == "Document cr-02"
+    assert run("document.querySelector('#view h1').textContent") == "Document cr-05"
     firefox("browsingContext.setViewport", context=tab, viewport={"width": 390, "height": 800})
     assert run("getComputedStyle(document.querySelector('.line.titles')).display") == "none"
     assert run("document.documentElement.scrollWidth") <= 390

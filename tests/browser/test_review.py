@@ -1,15 +1,15 @@
 """From the first key to the new score."""
 
 from pathlib import Path
+from random import Random
+from string import ascii_lowercase
 
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
-from hypothesis import strategies as st
 
 import evalregles
 from evalregles.rules.decisions import fingerprint
 from evalregles.rules.resolve import load_rules
-from support import CORD, MIXED, data_sets, faced, gold, predictions, read, score, write
+from support import CORD, MIXED, faced, gold, predictions, read, score, write
 
 DECIDED = {"decisions": "decisions*.jsonl"}
 
@@ -20,18 +20,8 @@ def press(page, keys):
 
 
 def press_on_all(page, key, count):
-    """The documents where the key alone cannot decide."""
-    script = """([key, count]) => {
-        const passedOver = [];
-        while (count--) {
-            const isStuck = /typed whole|failed/.test(document.querySelector(".advice").textContent)
-                || document.querySelector(`[aria-keyshortcuts=${key}]`).disabled;
-            if (isStuck) passedOver.push(document.querySelector("[aria-current] .document").lastChild.data);
-            dispatchEvent(new KeyboardEvent("keydown", { key: isStuck ? "j" : key }));
-        }
-        return passedOver;
-    }"""
-    return page.evaluate(script, [key, count])
+    script = "([key, count]) => { while (count--) dispatchEvent(new KeyboardEvent('keydown', { key })) }"
+    page.evaluate(script, [key, count])
 
 
 def download(page):
@@ -106,6 +96,15 @@ SHAPES = {
         {"f": {"a": 1, "dc.title": "x"}, "dc.date": "y"},
         {"extra": "error"},
     ),
+    "split facing null": ({"f": "a; b", "k": 1}, {"f": None, "k": 1}, {"split": ";"}),
+    "as_list facing null": ({"f": "Paris", "k": 1}, {"f": None, "k": 1}, {"as_list": True}),
+    "unique": ({"f": ["aa", "bb", "BB"]}, {"f": ["aa"]}, {"unique": True}),
+    "unique pieces": ({"f": "aa;aa;bb"}, {"f": "aa"}, {"unique": True, "split": ";"}),
+    "unscored keys": (
+        {"f": [{"n": "Vis", "t": ""}], "g": None},
+        {"f": [{"n": "Vis", "t": "", "sure": 1}, {"n": "Patte", "t": "", "sure": 0.9}], "g": None},
+        {},
+    ),
     "another shape": ({"f": "x", "g": [1, 2]}, {"f": {"a": 1}, "g": None}, {}),
     "any": ({"f": {"$any": ["Lyon", "Lugdunum"]}}, {"f": "Paris"}, {}),
     "inner lists": (
@@ -136,33 +135,48 @@ def test_each_shape_can_be_decided(show, key):
     assert faced(after) == [] and after.decisions.stale == 0
 
 
-@pytest.mark.parametrize("key", "seg")
-@pytest.mark.parametrize("mode", ["set"])
+def random_orders(seed):
+    """Gold orders, and answers with values changed, dropped, added, reshaped and shuffled."""
+    random = Random(seed)
+
+    def word():
+        return "".join(random.choices(ascii_lowercase, k=12))
+
+    def line():
+        return {
+            "name": word(),
+            "price": random.random(),
+            "tags": [word() for _ in range(random.randrange(3))],
+        }
+
+    def answer(value, key=None):
+        if key not in (None, "name") and random.random() < 0.15:
+            return random.choice([None, "", word(), [word()], 7, True])
+        if isinstance(value, dict):
+            return {key: answer(inner, key) for key, inner in value.items()} | {"unscored": word()}
+        if not isinstance(value, list):
+            return value
+        items = [answer(item) for item in value if random.random() < 0.8]
+        items += [line() if key == "lines" else word() for _ in range(random.choice([0, 0, 1, 2]))]
+        return random.sample(items, len(items)) if key == "tags" else items
+
+    orders = [{"name": word(), "to": line(), "lines": [line() for _ in range(4)]} for _ in range(40)]
+    return orders, list(map(answer, orders))
+
+
+@pytest.mark.parametrize(("key", "mode"), [("s", "set"), ("e", "set"), ("g", "set"), ("g", "ordered")])
 def test_whatever_it_downloads_is_scored(show, key, mode):
-    expected, predicted = [], []
-
-    @settings(max_examples=60, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
-    @given(data_sets(), st.randoms())
-    def gather(data, _):
-        expected.extend(data[0])
-        predicted.extend(data[1])
-
-    gather()
-    # Each in its own type, since a ruling would reach the others.
-    records = [record | {"type": record["id"]} for record in gold(*expected)]
-    rules = {"document": {"mode": mode}}
-    before = evalregles.evaluate(records, predictions(*predicted), rules)
-    page = show(before, "#review")
-    page.get_by_role("link", name="Review the differences").click()
-    passed_over = press_on_all(page, key, len(faced(before)))
+    data, rules = (
+        random_orders(key + mode),
+        {"fields": {"lines": {"mode": mode, "fields": {"tags": {"mode": "set"}}}}},
+    )
+    before = score(*data, rules)
+    page = show(before, "#differences")
+    press_on_all(page, key, len(faced(before)))
     download(page)
-    after = evalregles.evaluate(records, predictions(*predicted), rules | DECIDED)
-    assert len(faced(before)) > 30 and after.decisions.stale == 0
-    if key == "e":
-        assert after.total.correct == before.total.correct
-    else:
-        left = [row for row in after.rows("differences") if row["verdict"] != "failed"]
-        assert {row["id"] for row in left} <= set(passed_over)
+    after = score(*data, rules | DECIDED)
+    assert len(faced(before)) > 200 and (after.decisions.stale, after.decisions.unused) == (0, 0)
+    assert faced(after) == (faced(before) if key == "e" else [])
 
 
 @pytest.mark.skipif(not CORD.exists(), reason="the public data is not there")
@@ -232,3 +246,48 @@ def test_a_judge_s_ruling_is_reviewed_alike(show):
     press(page, "e")
     download(page)
     assert score([{"a": "up"}], [{"a": "down"}], "r.toml").total.correct == 0
+
+
+def test_an_item_that_two_runs_give_is_added_once(show):
+    runs = [
+        predictions({"f": [{"a": "x"}, item]}) for item in ({"a": "Paris", "b": 1}, {"b": 1, "a": "PARIS"})
+    ]
+    records = gold({"f": [{"a": "x", "b": None}]})
+    page = show(evalregles.evaluate(records, runs), "#differences")
+    press(page, "gjjg")
+    download(page)
+    assert evalregles.evaluate(records, runs, DECIDED).total.accuracy == 1
+
+
+def test_a_decision_from_another_row_stays(show):
+    page = show(score([{"a": "x1"}] * 3, [{"a": "x2"}] * 3), "#differences")
+    press(page, "sjg")
+    assert page.locator(".card .decision").all_inner_texts() == ["Same", "The gold becomes x2", "Same"]
+    press(page, "kg")
+    assert page.locator(".card .decision").all_inner_texts() == ["The gold becomes x2"] * 2 + [""]
+
+
+def test_a_ruling_in_a_map_holds_in_its_document_only(show):
+    data = (
+        [{"m": {"aspirin": True}}, {"m": {"warfarin": True}}],
+        [{"m": {"aspirin": False}}, {"m": {"warfarin": False}}],
+    )
+    rules = {"fields": {"m": {"map": True}}}
+    page = show(score(*data, rules), "#differences")
+    press(page, "s")
+    download(page)
+    assert [row[0] for row in faced(score(*data, rules | DECIDED))] == ["m.warfarin"]
+
+
+def test_a_second_round_shows_the_first_and_may_overturn_it(show):
+    data = [{"a": "x1", "b": "y1"}], [{"a": "x2", "b": "y2"}]
+    page = show(score(*data), "#differences")
+    press(page, "e")
+    write("0-first.jsonl", download(page))
+    rules = {"decisions": "0-first.jsonl"}
+    page = show(score(*data, rules), "#review")
+    page.get_by_role("link", name="Review the differences").click()
+    assert page.inner_text(".card .decision").startswith("Real error, says browser")
+    press(page, "sks")
+    download(page)
+    assert score(*data, {"decisions": "*.jsonl"}).total.accuracy == 1

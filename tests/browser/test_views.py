@@ -73,7 +73,7 @@ def test_every_count_and_id_of_the_overview_leads_to_its_rows(show, make):
 
 
 def test_a_confusion_leads_to_its_documents(show):
-    expected = [{"kind": kind} for kind in ["Bill", "bill", "BILL", "quote", "quote", "order", "order"]]
+    expected = [{"kind": kind} for kind in ["Bill", "b-ill!", "BILL", "quote", "quote", "order", "order"]]
     predicted = [{"kind": kind} for kind in ["quote", "Quote", "order", "quote", "quote", "order", "order"]]
     page = show(score(expected, predicted))
     page.locator("section", has_text="Expected ↓").get_by_role("link", name="2").click()
@@ -264,3 +264,20 @@ def test_a_mangled_address_breaks_nothing(show):
             address = f"#{view}?id=cr-05&{query}"
             page.evaluate("to => { location.hash = to; dispatchEvent(new Event('hashchange')) }", address)
             assert page.locator("h1:visible").count() == 1, address
+
+
+def test_the_source_is_searched_by_whole_words(show):
+    found, lacking = ["oeuvre", "CO-OP", "3,5", "東京", "N/A", "-"], ["Ann", "12.50", "35"]
+    records = gold(dict.fromkeys(found + lacking, "x"), text="Joanne, Œuvre co op: 1,250.00 et 3.5 在東京都")
+    rules = {"gold": {"source": "text"}, "document": {"nulls": ["N/A"]}}
+    report = evalregles.evaluate(records, predictions({text: text for text in found + lacking}), rules)
+    assert sorted(texts(show(report, "#differences?pattern=unsourced"), ".card .place")) == sorted(lacking)
+
+
+def test_what_both_systems_invent_is_neither_broken_nor_fixed(show):
+    records = gold({"f": ["aa"]}, {"f": ["aa"]})
+    old, new = predictions(*[{"f": ["aa", "Paris"]}] * 2), predictions({"f": ["aa", "PARIS"]}, None)
+    page = show(evalregles.compare(records, old, new), "#differences?change=fixed")
+    assert status(page) == "No difference"
+    page.select_option("[name=change]", label="Broken")
+    assert texts(page, ".card .document") == ["document d2"]

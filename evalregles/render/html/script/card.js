@@ -3,6 +3,7 @@ import { addressOf } from "./address.js";
 import { selectable } from "./cursor.js";
 import { el } from "./dom.js";
 import { rowsOf, runName, runsOf } from "./held.js";
+import { likeness } from "./json.js";
 import { excerpt, sourceFlag } from "./source.js";
 import { drawValue } from "./values.js";
 import { facts, t, VERDICTS } from "./words.js";
@@ -99,7 +100,7 @@ function counterpart(doc, run, row) {
   const rows = rowsOf(doc, run).filter(
     (other) => other.path === row.path && other.expected.place === row.expected.place,
   );
-  const same = rows.find((other) => String(other.predicted.value) === String(row.predicted.value));
+  const same = rows.find((other) => likeness(other.predicted.value) === likeness(row.predicted.value));
   return row.expected.place === undefined ? same : rows.at(0);
 }
 

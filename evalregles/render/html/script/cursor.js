@@ -117,6 +117,7 @@ export function showDecisions() {
  * @returns {Child[]}
  */
 export function describe(decision) {
+  if (decision.by) return [t("Real error, says {name}", { name: decision.by })];
   if ("pair" in decision) return [decision.verdict === "same" ? t("Same") : t("Real error")];
   const { action, value } = decision.edit;
   if (action !== "set") return [action === "add" ? t("Added to the gold") : t("Removed from the gold")];

@@ -1,10 +1,15 @@
 // The decisions made on this report, kept in the browser where it allows that.
+import { parseExactly } from "./json.js";
 import { subjectOf } from "./subjects.js";
 import { facts } from "./words.js";
 
 /** @type {Map<string, Decision>} */
 export const decisions = new Map();
-export const reviewer = { name: "", isKept: true };
+export const reviewer = {
+  name: "",
+  isKept: true,
+  browser: `browser ${Math.random().toString(16).slice(2, 8)}`,
+};
 
 /** @type {{ row: Row | null, before: [string, Decision | undefined][] }[]} */
 const undoable = [];
@@ -14,8 +19,9 @@ const storageKey = () => `evalregles:${facts.key}`;
 export function restoreDecisions() {
   readStorage();
   try {
-    localStorage.setItem("evalregles", "");
-    localStorage.removeItem("evalregles");
+    // It signs for a reviewer who gives no name, so that her later decision replaces her earlier one.
+    reviewer.browser = localStorage.getItem("evalregles") ?? reviewer.browser;
+    localStorage.setItem("evalregles", reviewer.browser);
   } catch {
     reviewer.isKept = false;
   }
@@ -58,37 +64,56 @@ export function saveDecisions() {
   dispatchEvent(new Event("decided"));
 }
 
+/** @param {Pair} pair */
+function keyOf({ type, id, path, expected, predicted }) {
+  return JSON.stringify([type, id, path, ...[expected, predicted].map((json) => parseExactly(json))]);
+}
+
 /** @param {Row} row */
 function keysOf(row) {
   const { pair, edit } = subjectOf(row);
-  const added = edit?.action === "add" ? [edit.value, edit.copy] : [];
   return {
-    ruling: pair && JSON.stringify([pair.type, pair.id, pair.path, pair.expected, pair.predicted]),
-    correction: edit && JSON.stringify({ id: edit.id, place: edit.place, added }),
+    ruling: pair ? keyOf(pair) : "",
+    correction: edit ? JSON.stringify({ id: edit.id, place: edit.place, item: edit.item }) : "",
+    origin: JSON.stringify([row.doc?.id, row.run, row.expected.place, row.predicted.place]),
   };
 }
 
-/** @param {Row} row */
+/** @type {Map<string, string> | undefined} */
+let confirmers;
+
+/**
+ * That of this review, or else what the report was scored with.
+ * @param {Row} row
+ * @returns {Decision | undefined}
+ */
 export function decisionOn(row) {
-  if (!decisions.size) return undefined;
-  const { ruling, correction } = keysOf(row);
-  return decisions.get(correction ?? "") ?? decisions.get(ruling ?? "");
+  if (!decisions.size && !facts.confirmed.length) return undefined;
+  const { ruling, correction, origin } = keysOf(row);
+  const made = [correction, ruling].flatMap((key) => decisions.get(key) ?? []);
+  const { pair } = subjectOf(row);
+  if (made.length || !pair) return made.find((decision) => decision.origin === origin) ?? made[0];
+  confirmers ??= new Map(facts.confirmed.map((each) => [keyOf(each), each.by ?? ""]));
+  const wider = [row.doc?.id ?? null, null].flatMap((id) =>
+    [pair.type, null].map((type) => ({ ...pair, id, type })),
+  );
+  const by = wider.map((each) => confirmers?.get(keyOf(each))).find((name) => name !== undefined);
+  return by === undefined ? undefined : { pair, verdict: "different", date: "", by };
 }
 
 /**
- * It replaces what was decided on that row.
+ * It replaces what was decided on that very row. A decision that reaches it from another row stays.
  * @param {Row} row
  * @param {{ pair: Pair, verdict: "same" | "different" } | { edit: Edit }} decision
  */
 export function decide(row, decision) {
-  const { ruling, correction } = keysOf(row);
-  const key = ("edit" in decision ? correction : ruling) ?? "";
+  const { ruling, correction, origin } = keysOf(row);
+  const [key, otherKey] = "edit" in decision ? [correction, ruling] : [ruling, correction];
   const date = new Date().toLocaleDateString("sv"); // the reviewer's own day, in ISO order
-  change(row, [
-    [ruling ?? "", undefined],
-    [correction ?? "", undefined],
-    [key, { ...decision, date }],
-  ]);
+  /** @type {[string, Decision | undefined][]} */
+  const changes = [[key, { ...decision, date, origin }]];
+  if (decisions.get(otherKey)?.origin === origin) changes.push([otherKey, undefined]);
+  change(row, changes);
 }
 
 /** @param {string[]} keys */

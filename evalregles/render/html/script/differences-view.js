@@ -15,6 +15,7 @@ import {
   typeMenu,
 } from "./controls.js";
 import { awaitsDecision, moveToRow, setListing } from "./cursor.js";
+import { decisions } from "./decisions.js";
 import { el, fill } from "./dom.js";
 import { filtered, listIn, trueCount, UNSOURCED } from "./filters.js";
 import { holdsAll, runsOf } from "./held.js";
@@ -67,8 +68,12 @@ export function differencesView() {
         },
         remembered ? rows.indexOf(remembered) : first,
       );
-      const wanted = resumes ? rows.find(awaitsDecision) : remembered !== onPage[0] && remembered;
-      if (wanted && !filters.contains(document.activeElement)) moveToRow(wanted);
+      // After a reload, the review goes on where it was left.
+      const wanted = resumes
+        ? rows.find(awaitsDecision)
+        : (remembered ?? (decisions.size > 0 && onPage.find(awaitsDecision)));
+      if (wanted && (resumes || wanted !== onPage[0]) && !filters.contains(document.activeElement))
+        moveToRow(wanted);
     },
   };
 }
@@ -101,13 +106,12 @@ function summary(rows, query) {
   } else if (!rows.length) {
     text = t("No difference");
   }
-  const pair = query.has("expected") && `${query.get("expected")} → ${query.get("predicted")}`;
   const isFiltered = [...query.keys()].some((name) => !["page", "system", "list"].includes(name));
   const cleared = addressOf("differences", { system: query.get("system"), list: query.get("list") });
   return [
     el("b", {}, text),
     failed > 0 && el("span", {}, t("{n:is|are} in failed documents", { n: failed })),
-    pair && el("code", {}, pair),
+    query.has("cell") && el("span", {}, t("in one cell of a confusion table")),
     isFiltered && el("a", { href: cleared }, t("Clear the filters")),
   ];
 }

@@ -14,6 +14,7 @@ export function askForValue(edit, accept) {
   const input = el("textarea", { rows: "3", dir: "auto", "aria-label": t("What the gold should have") });
   input.value = typeof value === "string" ? value : JSON.stringify(value, null, start.length > 60 ? 2 : 0);
   input.rows = Math.min(14, 2 + input.value.split("\n").length);
+  const untouched = [input.value, isJson.checked].join();
   const problem = el("p", { class: "bad", role: "alert" });
 
   function save() {
@@ -24,7 +25,13 @@ export function askForValue(edit, accept) {
       fill(problem, [t("This is not JSON. For a plain text, untick the box.")]);
       return;
     }
+    if (/"\$any":(?!\[[^\]])/.test(json)) {
+      fill(problem, [t("$any takes a list of right answers.")]);
+      return;
+    }
     close();
+    // The box turns CRLF into LF, which is no correction.
+    if ([input.value, isJson.checked].join() === untouched) json = start;
     if (json !== edit.expected) accept(json);
   }
 

@@ -203,7 +203,6 @@ function itemValue(row, isLone, inOrder) {
   const element = el(
     "div",
     { class: `both ${verdict}` },
-    verdict !== "wrong" && !isLone && verdictBadge(verdict),
     verdict !== "spurious" &&
       el("div", { class: "expected", title: t("Expected") }, drawValue(expected, predicted)),
     (verdict === "wrong" || verdict === "spurious") &&
@@ -214,6 +213,7 @@ function itemValue(row, isLone, inOrder) {
         sourceFlag(row),
       ),
   );
+  if (verdict !== "wrong" && !isLone) element.lastElementChild?.append(" ", verdictBadge(verdict));
   if (verdict === "failed") return element;
   inOrder.push(row);
   return selectable(row, element);

@@ -1,7 +1,7 @@
 // Which differences an address asks for, and how many the whole report has.
 import { systemIn } from "./controls.js";
 import { differences, documents, slicesOf } from "./held.js";
-import { textOf, toValue } from "./json.js";
+import { textOf } from "./json.js";
 import { isUnsourced } from "./source.js";
 import { facts, folded } from "./words.js";
 
@@ -17,26 +17,9 @@ const TESTS = {
   slice: (row, wanted) => row.doc !== null && slicesOf(row.doc).includes(Number(wanted)),
   pattern: (row, wanted) =>
     wanted === UNSOURCED ? isUnsourced(row) : row.patterns?.includes(Number(wanted)),
-  expected: (row, wanted) => isSpelling(row.expected, wanted),
-  predicted: (row, wanted) => isSpelling(row.predicted, wanted),
+  cell: (row, wanted) => row.cell === Number(wanted),
   text: (row, wanted) => wanted.split(/\s+/).every((word) => searchable(row).includes(word)),
 };
-
-/**
- * A cell of a confusion table gathers the spellings of one value.
- * @param {Side} side
- * @param {string} json
- */
-function isSpelling(side, json) {
-  /** @param {Value | undefined} value */
-  const plain = (value) => folded(textOf(value)).trim();
-  try {
-    const wanted = JSON.parse(json);
-    return wanted === null || plain(side.value) === plain(toValue(wanted)); // null is told by the verdict
-  } catch {
-    return false;
-  }
-}
 
 /** @type {WeakMap<Row, string>} */
 const searchables = new WeakMap();

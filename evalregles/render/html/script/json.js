@@ -1,4 +1,5 @@
 // JSON whose numbers stay as they were written, since a decision must quote them exactly.
+import { folded } from "./words.js";
 
 /** @param {string} text */
 export function parseExactly(text) {
@@ -33,4 +34,15 @@ export function jsonOf(value) {
 /** @param {Value | undefined} value */
 export function textOf(value) {
   return Array.isArray(value) ? value[0] : (value ?? "");
+}
+
+/**
+ * The same for two runs' spellings of one value, whatever its case, accents or order of keys.
+ * @param {unknown} value
+ */
+export function likeness(value) {
+  /** @type {(key: string, inner: unknown) => unknown} */
+  const sorted = (_, inner) =>
+    isObject(inner) ? Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)) : inner;
+  return folded(JSON.stringify(value ?? null, sorted));
 }

@@ -1,5 +1,6 @@
 // Decisions as the lines of a decisions file.
 import { isObject, parseExactly } from "./json.js";
+import { GAP } from "./paired-field.js";
 import { putAt, valueAt } from "./places.js";
 
 const REMOVED = Symbol("removed");
@@ -12,7 +13,7 @@ export function decisionsFile(all, name) {
   /** @type {object[]} */
   const lines = [];
   /** @param {string} date */
-  const signed = (date) => ({ by: name.trim() || undefined, date });
+  const signed = (date) => ({ by: name, date });
   /** @type {Map<string, { edit: Edit, date: string }[]>} */
   const byList = new Map();
   for (const decision of all) {
@@ -41,7 +42,10 @@ export function decisionsFile(all, name) {
  */
 function corrections(edits) {
   const { id, list } = edits[0];
-  if (!list || (list.written === list.items && edits.every((edit) => edit.action === "set"))) {
+  if (
+    !list ||
+    (list.written === list.items && edits.every((edit) => edit.action === "set" && !edit.repeats?.length))
+  ) {
     return edits.map(({ place, expected, value }) => ({
       id,
       place,
@@ -61,6 +65,7 @@ function corrections(edits) {
       additions.set(items, [...(additions.get(items) ?? []), edit]);
     } else {
       putAt(root, steps, edit.action === "remove" ? REMOVED : parseExactly(edit.value ?? "null"));
+      for (const n of edit.repeats ?? []) putAt(root, [...steps.slice(0, -1), n], REMOVED);
     }
   }
   return [
@@ -84,7 +89,7 @@ function rebuilt(value, additions) {
     item: parseExactly(item ?? "null"),
   }));
   return [...kept, ...added]
-    .filter(({ item }) => item !== REMOVED)
+    .filter(({ item }) => item !== REMOVED && item !== GAP)
     .sort((a, b) => a.at[0] - b.at[0] || a.at[1] - b.at[1])
     .map(({ item }) => item);
 }

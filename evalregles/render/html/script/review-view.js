@@ -36,7 +36,7 @@ export function reviewView() {
     el(
       "p",
       { class: "quiet" },
-      t("Each download has all your decisions on this report: keep only the last."),
+      t("A new download replaces the last one from this report. Keep those from earlier reports."),
     ),
   );
   const element = el(
@@ -164,9 +164,12 @@ function decisionCard([key, decision]) {
 }
 
 function downloadDecisions() {
-  const content = new Blob([decisionsFile([...decisions.values()], reviewer.name)], {
-    type: "application/jsonl",
-  });
+  const content = new Blob(
+    [decisionsFile([...decisions.values()], reviewer.name.trim() || reviewer.browser)],
+    {
+      type: "application/jsonl",
+    },
+  );
   const href = URL.createObjectURL(content);
   // Files are read in the order of their names, and a later line replaces an earlier one.
   const time = new Date().toLocaleString("sv").replace(/\D/g, "-");

@@ -1,73 +1,30 @@
 // A document's source: its text with values found in it, or a link to its file.
 import { el, fill } from "./dom.js";
+import { finder } from "./finder.js";
 import { sourceOf } from "./held.js";
 import { textOf } from "./json.js";
-import { facts, folded, t } from "./words.js";
+import { facts, t } from "./words.js";
 
 const CONTEXT = 60; // characters on each side of an excerpt
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+
+/** @type {WeakMap<Row, boolean>} */
+const unsourced = new WeakMap();
 
 /**
- * Letters and digits alone, so that a line break or a hyphen hides no value.
- * @param {string} text
- */
-function squeezed(text) {
-  return folded(text)
-    .replace(/[^\p{L}\p{N}]/gu, "")
-    .replaceAll("ς", "σ");
-}
-
-/** @type {WeakMap<Doc, string>} */
-const squeezedSources = new WeakMap();
-
-/**
- * Whether a predicted text that is not right is nowhere in the source.
+ * Whether a wrong or spurious text is nowhere in the source.
  * @param {Row} row
  */
-export function isUnsourced({ doc, verdict, predicted }) {
-  const source = doc && verdict !== "right" && typeof predicted.value === "string" ? sourceOf(doc) : null;
-  if (!doc || source === null) return false;
-  if (!squeezedSources.has(doc)) squeezedSources.set(doc, squeezed(source));
-  return !squeezedSources.get(doc)?.includes(squeezed(textOf(predicted.value)));
+export function isUnsourced(row) {
+  const { doc, verdict, predicted } = row;
+  const isText = ["wrong", "spurious"].includes(verdict) && typeof predicted.value === "string";
+  if (!doc || !isText || sourceOf(doc) === null) return false;
+  if (!unsourced.has(row)) unsourced.set(row, finderOf(doc)(predicted.value)?.length === 0);
+  return unsourced.get(row);
 }
 
 /** @param {Row} row */
 export function sourceFlag(row) {
   return isUnsourced(row) && el("span", { class: "flag" }, t("not in the source"));
-}
-
-/**
- * @param {string} source
- * @returns {(value: Value | undefined) => Span[]} where a value stands in it as whole words
- */
-function finder(source) {
-  /** @type {number[]} */
-  const starts = [];
-  /** @type {number[]} */
-  const ends = [];
-  /** @type {Map<string, string>} */
-  const known = new Map();
-  let letters = "";
-  for (const { 0: character, index } of source.matchAll(/[\p{L}\p{N}]\p{M}*/gu)) {
-    const piece = known.get(character) ?? squeezed(character);
-    known.set(character, piece);
-    letters += piece;
-    for (let n = 0; n < piece.length; n++) {
-      starts.push(index);
-      ends.push(index + character.length);
-    }
-  }
-  /** @param {number} n */
-  const isBreak = (n) => ends[n - 1] !== starts[n] || UNSPACED.test(letters.slice(Math.max(n - 1, 0), n + 1));
-  return (value) => {
-    const wanted = squeezed(textOf(value));
-    /** @type {Span[]} */
-    const spans = [];
-    for (let n = wanted ? letters.indexOf(wanted) : -1; n >= 0; n = letters.indexOf(wanted, n + 1)) {
-      if (isBreak(n) && isBreak(n + wanted.length)) spans.push([starts[n], ends[n + wanted.length - 1]]);
-    }
-    return spans;
-  };
 }
 
 /** @type {{ doc: Doc | null, find: ReturnType<typeof finder> }} */
@@ -86,7 +43,7 @@ function finderOf(doc) {
 export function excerpt({ doc, expected, predicted }) {
   const source = doc && sourceOf(doc);
   if (!doc || !source) return null;
-  const [span] = [...finderOf(doc)(expected.value), ...finderOf(doc)(predicted.value)];
+  const [span] = [expected, predicted].flatMap(({ value }) => finderOf(doc)(value) ?? []);
   if (!span || span[1] - span[0] > 4 * CONTEXT) return null;
   const [start, end] = span;
   const before =
@@ -106,7 +63,9 @@ export function sourcePanel(doc, rows) {
   const source = sourceOf(doc);
   if (source === null) return null;
   const text = el("div", { class: "source-text", dir: "auto", tabindex: "0" });
-  const find = finderOf(doc);
+  const search = finderOf(doc);
+  /** @param {Value | undefined} value */
+  const find = (value) => search(value) ?? [];
   // A later kind paints over an earlier one.
   const kinds = ["", "right", "predicted", "expected", "current"];
   const painted = new Uint8Array(source.length);

@@ -3,7 +3,7 @@ import { currentRow, moveToRow, moveToUndecided, stepCursor } from "./cursor.js"
 import { canUndo, decide, reviewer, undo } from "./decisions.js";
 import { announce, el, fill } from "./dom.js";
 import { askForValue } from "./editor.js";
-import { subjectOf } from "./subjects.js";
+import { isInMap, subjectOf } from "./subjects.js";
 import { facts, t } from "./words.js";
 
 /** @typedef {{ key: string, label: string, isPossible: (subject: Subject) => unknown, run: (row: Row) => void }} Action */
@@ -75,6 +75,7 @@ function advice(row) {
   if (whole !== null) return t("This decides the whole of {place}.", { place: whole });
   if (!pair && row.verdict === "wrong") return t("Wrong only because its list must match exactly.");
   if (!pair || edit?.value === null) return t("Here the gold has to be typed whole.");
+  if (isInMap(pair.path)) return t("A ruling holds in this document only, for any key with this pair.");
   return pair.id === null
     ? t("A ruling holds wherever this pair meets.")
     : t("A ruling holds in this document only.");

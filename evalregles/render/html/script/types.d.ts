@@ -21,6 +21,8 @@ interface Difference {
   predicted: Side;
   patterns?: number[];
   changed?: number[];
+  /** Its cell among all those of the confusion tables. */
+  cell?: number;
   steps?: [step: string | null, expected: string, predicted: string, isUnread: boolean][];
 }
 
@@ -83,6 +85,8 @@ interface Facts {
   suspects: { id: string; place: string }[];
   rulingCount: number;
   rulings: Judged[];
+  /** The real errors that people have already confirmed. */
+  confirmed: (Pair & { by: string | null })[];
 }
 
 interface Batch {
@@ -133,8 +137,10 @@ interface Edit {
   value: string | null;
   /** For an item to add: its position in the gold's list, then in the prediction's. */
   at?: [number, number];
-  /** Which of several equal items it adds. */
-  copy?: number;
+  /** Tells the item to add from the others, and not from itself in another run. */
+  item?: string;
+  /** The positions of copies that go with the item. */
+  repeats?: number[];
   /** The outermost list around it: as written, as the scorer cut it, and the way down from there. */
   list?: { place: string; written: string; items: string; steps: Step[] };
 }
@@ -147,7 +153,11 @@ interface Subject {
   whole: string | null;
 }
 
-type Decision = { date: string } & ({ pair: Pair; verdict: "same" | "different" } | { edit: Edit });
+/** `origin` names the row that it was made on, and `by` is set when an earlier review made it. */
+type Decision = { date: string; origin?: string; by?: string } & (
+  | { pair: Pair; verdict: "same" | "different" }
+  | { edit: Edit }
+);
 
 interface View {
   element: HTMLElement;

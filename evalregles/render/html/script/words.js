@@ -58,5 +58,6 @@ export function folded(text) {
   return text
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
+    .toLowerCase()
+    .replace(/[œæßς]/g, (letter) => ({ œ: "oe", æ: "ae", ß: "ss", ς: "σ" })[letter] ?? letter);
 }
