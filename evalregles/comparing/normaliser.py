@@ -136,7 +136,7 @@ class ValueNormaliser:
             is_forbidden = rule.settings.extra == "error" and key not in in_play and key not in rule.ignored
             if is_asked or is_forbidden:
                 kept[key] = value
-            elif value is not None:
+            elif value is not None and not self.outer:  # nobody reads an alternative's
                 self.left_out.append(LeftOut(rule, key, value))
         return kept
 

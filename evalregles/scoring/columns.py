@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normalised import count_values
-from evalregles.comparing.normaliser import LeftOut, normalise
+from evalregles.comparing.normaliser import LeftOut, normalise, normalise_both
 from evalregles.comparing.objects import count_keys, values_at
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.inputs.joining.batches import PredictionBatch, take
@@ -123,7 +123,9 @@ def _columns(
         )
         if not is_field and not is_extra:
             left_out.append(LeftOut(root, key, value))
-        elif normalise(root.fields[key], value) is not None:
+        elif normalise_both(root.fields[key], None, value, inside := list[LeftOut]())[1] is None:
+            left_out += inside  # as a field, it would be right for free
+        else:
             group = columns if is_field else extras
             if key not in group:
                 group[key] = FieldColumn(document_type, key, root.fields[key], [], [], [], 0, not is_field)

@@ -10,6 +10,7 @@ from evalregles.steps.boundaries import spaces
 from evalregles.steps.digits import numerals
 from evalregles.steps.letters import accents, case, fold, unicode
 from evalregles.steps.marks import punctuation
+from evalregles.steps.patterns import substitution
 from evalregles.steps.text import six_steps as six_steps
 from evalregles.steps.text import text as text
 
@@ -26,12 +27,11 @@ def word_order(value: str) -> str:
 
 def replace(pattern: str, by: str) -> Callable[[str], str]:
     try:
-        compiled = re.compile(pattern)
-        compiled.sub(by, "")
+        substitute = substitution(pattern, by)
     except (re.error, IndexError) as error:
         raise ValueError(f"`pattern` and `by` must suit re.sub: {error}") from error
     # A value that is wiped out would equal every other one that is.
-    return lambda value: compiled.sub(by, value) or value
+    return lambda value: substitute(value) or value
 
 
 def synonyms(before: Callable[[Any], Any], groups: Sequence[Sequence[Any]]) -> Callable[[Any], Any]:

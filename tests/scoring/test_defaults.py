@@ -217,3 +217,8 @@ def test_an_invented_value_never_raises_f1(data, rules, choices):
     invented = answer | {key: "Quorvel" if inner is None else [*inner, "Quorvel"]}
     before, after = (score(expected, [first, *predicted[1:]], rules).total.f1 for first in (answer, invented))
     assert (after or 0) <= (before or 0)
+
+
+def test_an_invented_object_that_is_projected_to_null_earns_nothing():
+    expected, predicted = [{"a": 1}, {"b": {"c": 1}}], [{"a": 1, "b": {"other": 1}}, {"b": {"c": 1}}]
+    assert score(expected, predicted, {"document": {"nulls": [{}]}}).total.total == 2

@@ -8,7 +8,9 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from evalregles import Scorer
 from evalregles.steps import patterns
+from support import one, refusal
 
 OPENINGS = st.sampled_from([".*", ".+", ".*?", ".+?", ".*+", "(.*)", "(.+?)", "(.*)?", "(.*b)", ""])
 PIECES = st.sampled_from(["a", "b*", r"(\d)", "$", r"\b", "|", r"\1", "\n", "(?=a)", "(?<!b)", "?", "(?m:$)"])
@@ -51,3 +53,11 @@ def test_other_threads_and_a_program_s_own_handler_are_left_alone():
         assert substitute("baa") == "bx" and signal.getsignal(signal.SIGVTALRM) is print
     finally:
         signal.signal(signal.SIGVTALRM, before)
+
+
+@needs_a_timer
+def test_replace_stops_a_run_and_fails_an_answer(monkeypatch):
+    monkeypatch.setattr(patterns, "MOST_SECONDS", 0.05)
+    steps, text = [{"use": "replace", "pattern": "(a+)+$", "by": ""}], "a" * 60 + "!"
+    assert "backtracks for too long" in refusal(one, "b", text, normalise=steps)
+    assert Scorer({"document": {"normalise": steps}})({"f": "b"}, {"f": text}).failure == "invalid"
