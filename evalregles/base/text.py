@@ -53,8 +53,11 @@ def decode_text(path: Path, data: bytes) -> str:
 
 def shared_start(first: str, second: str) -> int:
     """How many characters two texts open with in common."""
-    differences = (n for n, (one, other) in enumerate(zip(first, second)) if one != other)
-    return next(differences, min(len(first), len(second)))
+    start, step = 0, 4096  # whole blocks compare far sooner than characters do
+    while start < len(first) and first[start : start + step] == second[start : start + step]:
+        start += step
+    pairs = enumerate(zip(first[start : start + step], second[start : start + step]), start)
+    return next((n for n, (one, other) in pairs if one != other), min(len(first), len(second)))
 
 
 def label(raw: Any) -> str | None:

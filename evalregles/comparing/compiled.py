@@ -10,6 +10,7 @@ from evalregles.comparing.normalised import Spelt, WholeList, WholeObject, unspe
 from evalregles.comparing.rulings import NO_RULINGS, Ruled, Rulings
 from evalregles.comparing.shape import Shape
 from evalregles.comparing.similarity import TextSimilarity
+from evalregles.rules.decisions import without_indexes
 from evalregles.rules.model import ANY, EVERY_KEY, FieldPath, Rule
 from evalregles.steps.chain import Builder
 
@@ -71,7 +72,9 @@ class CompiledRule:
         self.book = ruled.book if ruled else None
         paths = ruled.book.by_path if ruled else ()
         # Whether a ruling names this path, or one further in.
-        self.has_rulings = any(not path or f"{other}.".startswith(f"{self.place}.") for other in paths)
+        self.has_rulings = any(
+            not path or f"{other}.".startswith(f"{without_indexes(self.place)}.") for other in paths
+        )
         readers: list[Acceptor | TextSimilarity] = [*self.acceptors, *filter(None, [self.credit])]
         self.keeps_written = bool(self.rulings) or any(reader.reads_as_written for reader in readers)
         # Whether two different scalars, here or further in, can earn something.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from evalregles.rules.decisions import fingerprint, value_key
+from evalregles.rules.decisions import fingerprint, value_key, without_indexes
 from evalregles.rules.model import Decision, Rule
 
 
@@ -28,7 +28,10 @@ class Ruled:
 
     def at(self, path: str, rule: Rule, as_null: Callable[[Any], Any]) -> "Rulings":
         if path not in self._at:
-            asked, lines = (None, fingerprint(self.book.judges, rule)), self.book.by_path.get(path, ())
+            asked, lines = (
+                (None, fingerprint(self.book.judges, rule)),
+                self.book.by_path.get(without_indexes(path), ()),
+            )
             holding = [line for line in lines if line.type in (None, self._type) and line.asked in asked]
             self._at[path] = Rulings(holding, self.book, as_null)
         return self._at[path]

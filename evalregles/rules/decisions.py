@@ -47,6 +47,11 @@ def without_cut_line(content: bytes) -> bytes:
     return content
 
 
+def without_indexes(path: str) -> str:
+    """A ruling may give a place for its path."""
+    return re.sub(r"\[\d*\]", "", path) if "[" in path else path
+
+
 def value_key(value: Any) -> Hashable:
     """Equal for two values that are written alike: true is not 1."""
     return (jsonio.canonical(value),) if isinstance(value, bool | list | dict) else value
@@ -98,8 +103,7 @@ def _lines(name: str, text: str, first: int) -> Iterator[Decision]:
     for position, ((number, _), record) in enumerate(zip(numbered, records), first):
         decision = Decision(position, name, number, **record)
         decision.id = None if decision.id is None else label(decision.id)
-        if decision.path and "[" in decision.path:
-            decision.path = re.sub(r"\[\d*\]", "", decision.path)
+        decision.path = decision.path and without_indexes(decision.path)
         if decision.verdict == "different" and value_key(decision.expected) == value_key(decision.predicted):
             raise EvalreglesError(
                 f"{decision.where}: a value cannot differ from itself. If the gold is wrong, correct it."

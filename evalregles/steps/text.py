@@ -113,7 +113,7 @@ _LETTER = "[A-Za-zЀ-џ]"
 _LONG_WORD = rf"(?![{ROMAN_LETTERS}]++(?!{_LETTER})){_LETTER}{{2,}}+"
 _ANY_WORD = rf"(?:{_LETTER}\.[ -]?(?={_LETTER}\b))*+{_LETTER}++"
 _GAP = rf"(?:\)?(?:[,.]| ?[:;!?])? (?:\((?=[^\d()]*+\)))?|['-](?={_LETTER})|\)?(?:\.| ?[!?])?\Z)"
-_NUMBER = rf"[0-9]++(?:[.,][0-9]++)?(?:,? ?(?={_LETTER})(?<!,)|\Z)"
+_NUMBER = rf"[0-9]++(?:[.,][0-9]++)?(?:,? ?(?={_LETTER}(?!\.{_LETTER}))(?<!,)|\Z)"
 _SIMPLE_PROSE = Pattern(
     rf"(?![0-9.,]*+\Z)(?:{_LONG_WORD}{_GAP}|{_NUMBER}|{_ANY_WORD}{_GAP}(?={_LONG_WORD}|[0-9]|\Z))++\Z"
 )

@@ -204,3 +204,19 @@ def test_rows_figures_and_ledger_agree_under_decisions(data, table, draws):
 def test_a_judges_different_does_not_override_a_step():
     line = ruling("a b", "b a", "different", judge="m")
     assert decide("a b", "b a", line, normalise=["word_order"]).total.correct == 1
+
+
+@pytest.mark.parametrize("quoted", [12, "12"])
+def test_a_corrected_cell_holds_whatever_type_it_faces(quoted):
+    write("g.csv", "id,n,k\nd1,12,1\n")
+    rules = {"decisions": write("d.jsonl", [{"id": "d1", "place": "n", "expected": quoted, "corrected": 13}])}
+    runs = [predictions({"n": answer, "k": 1}) for answer in (13, None, "x")]
+    report = evalregles.evaluate("g.csv", runs, rules)
+    assert [row["expected"] for row in report.rows("values") if row["field"] == "n"] == [13] * 3
+
+
+def test_a_ruling_reaches_a_field_whose_name_has_brackets():
+    line = {"path": "Size [2]", "expected": "a", "predicted": "b", "verdict": "same"}
+    assert score(
+        [{"Size [2]": "a"}], [{"Size [2]": "b"}], {"decisions": write("d.jsonl", [line])}
+    ).total.correct

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evalregles import Scorer
 from evalregles.base import limits
 from evalregles.steps import builtin
 from evalregles.steps.text_columns import equal_texts, text_keys, texts
@@ -152,8 +153,16 @@ def test_a_column_reads_every_character_like_one_text():
         check_columns(values, ["ab"] * len(values))
 
 
-def test_a_text_past_the_limit_is_compared_as_written():
+def test_a_text_past_the_limit_is_right_as_written_or_else_refused():
     longest = "Mot " * (limits.TEXT_CHARACTERS // 4)
     check_columns([longest, longest + "x", longest + "x"], [longest.upper(), longest + "X", longest + "x"])
-    assert one(longest, longest.upper()).total.correct == 1
-    assert one(longest * 3, longest.upper() * 3).errors[0].expected_normalised == longest * 3
+    assert one(longest, longest.upper()).total.correct == one([longest * 2], [longest * 2]).total.correct == 1
+    [error] = one([longest * 2], [longest.upper() * 2]).errors
+    assert (error.kind, "over 1,000,000 characters" in error.detail) == ("failed", True)
+    assert Scorer()({"f": longest * 2}, {"f": longest.upper() * 2}).failure == "invalid"
+    assert one(longest * 2, longest.upper() * 2, normalise=["case"]).total.correct == 1
+
+
+def test_a_unit_before_a_dot_and_a_letter():
+    values = made_of([*"5 12 M m g W k B Pa Jean И".split(), *"   ..,-"], 30_000)
+    assert [value for value in values if builtin.text(value) != builtin.six_steps(value)] == []

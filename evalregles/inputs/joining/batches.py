@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, structs
@@ -14,8 +15,10 @@ from evalregles.inputs.finding.answers import is_json_text, joined_parts
 from evalregles.inputs.finding.cells import container, type_cells
 from evalregles.inputs.finding.corrections import corrected
 from evalregles.inputs.finding.layout import ABSENT, GOLD_KEY, PREDICTION_KEY, pick
+from evalregles.inputs.finding.long_texts import field_past_the_limit
 from evalregles.inputs.finding.records import DecodedRecords
 from evalregles.inputs.finding.values import Values, bad_alternatives, is_too_deep
+from evalregles.inputs.joining.index import BatchPart
 from evalregles.inputs.joining.join import Batch
 from evalregles.inputs.reading.lines import Unreadable
 from evalregles.rules.aliases import TwoSpellings, has_aliases, without_aliases
@@ -98,6 +101,13 @@ class BatchReader:
                 line for line in self._corrections.get(name, ()) if line.type in (None, gold.types[n])
             ):
                 values = corrected(result.expected[n], line)
+                if (
+                    values is None
+                    and gold.decimal_marks[n]
+                    and result.expected[n].get(line.place or "")
+                    is predictions.expected[n].get(line.place or "")
+                ):
+                    values = corrected(result.expected[n] | self._cell_as_quoted(gold, n, line), line)
                 if values is None:
                     result.stale_corrections.add(line.number)
                     continue
@@ -106,6 +116,13 @@ class BatchReader:
                 result.expected[n] = values
                 result.used_corrections.add(line.number)
         return result
+
+    def _cell_as_quoted(self, gold: GoldBatch, document: int, line: Decision) -> Values:
+        """A cell takes the type of what it faces, and the correction may have been made on another answer."""
+        cell = {key: value for key, value in gold.values[document].items() if key == line.place}
+        facing = dict.fromkeys(cell, line.expected)
+        marks, rule = (gold.decimal_marks[document], None), self.rules.of_type(gold.types[document])
+        return type_cells(cell, facing, marks, rule)[0]
 
     def gold(self, batch: Batch) -> GoldBatch:
         size = len(batch.ids)
@@ -145,7 +162,21 @@ class BatchReader:
             cause = batch.unreadable[run].get(document)
             predictions.failures[document] = Failure("unreadable", cause) if cause else Failure("absent")
             predictions.values[document] = {}
-        return self._with_typed_cells(predictions, gold, marks)
+        predictions = self._with_typed_cells(predictions, gold, marks)
+        for part in batch.runs[run]:
+            self._refuse_long_texts(predictions, gold, part)
+        return predictions
+
+    def _refuse_long_texts(self, predictions: PredictionBatch, gold: GoldBatch, part: BatchPart) -> None:
+        is_long = map(limits.TEXT_CHARACTERS.__lt__, part.ranges.lengths)
+        for n in compress(part.positions, is_long):
+            rule = self.rules.of_type(gold.types[n])
+            if key := field_past_the_limit(rule, predictions.expected[n], predictions.values[n]):
+                why = (
+                    f"`{key}` has a text of over {limits.TEXT_CHARACTERS:,} characters, the limit of `text`. "
+                    "Give it another `normalise`"
+                )
+                predictions.failures[n], predictions.values[n] = Failure("invalid", why), {}
 
     def gold_as_prediction(self, gold: GoldBatch) -> PredictionBatch:
         """For the commands that can do without predictions."""

@@ -78,7 +78,8 @@ class PairReader:
         if document_type is None:
             document_type = self._type_of({ITEMS} if gold is None else gold.keys())
         has_alternatives = _ALTERNATIVES in gold_line or name in self._corrected  # a correction may add some
-        if gold is None or answer is None or has_alternatives or self._changes_values:
+        is_plain = not (has_alternatives or self._changes_values or len(line) > limits.TEXT_CHARACTERS)
+        if gold is None or answer is None or not is_plain:
             pair = self._as_a_batch(wanted, given, document_type, name)
             pair.size, pair.may_hold_alternatives = len(gold_line) + len(line), has_alternatives
             return pair
