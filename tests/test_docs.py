@@ -24,7 +24,7 @@ def test_links_and_rules(page):
         assert (page.parent / target).exists()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text("utf-8"))
-            assert anchor in [heading.lower().replace("`", "").replace(" ", "-") for heading in headings]
+            assert anchor in [re.sub("[`.,]", "", heading.lower()).replace(" ", "-") for heading in headings]
     write("commun.toml", "")
     for text in blocks(page, "toml"):
         assert "project" in tomllib.loads(text) or load_rules(write("r.toml", text)).files

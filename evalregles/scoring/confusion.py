@@ -44,18 +44,18 @@ class ConfusionTally(Mergeable):
             is_all_annotated = field is runs[0] and first.annotated == len(first.expected)
             tally.scored.update(tally.gold if is_all_annotated else _by_text(field.column.expected))
             for error in field.errors:
-                predicted = None if error.kind == "failed" else _text(error.predicted)
-                tally.errors[_text(error.expected), predicted] += 1
+                predicted = None if error.kind == "failed" else value_text(error.predicted)
+                tally.errors[value_text(error.expected), predicted] += 1
         return tally
 
 
 def _by_text(values: list[Any]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for (_, value), count in Counter(zip(map(type, values), values)).items():
-        counts[_text(value)] += count
+        counts[value_text(value)] += count
     return counts
 
 
-def _text(value: Any) -> str:
+def value_text(value: Any) -> str:
     text = jsonio.dumps(value).decode()
     return text if len(text) <= LONGEST else jsonio.dumps(shorten(str(value), LONGEST)).decode()

@@ -6,7 +6,7 @@ from evalregles.comparing.bulk import can_count_in_bulk, levels_of
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import pair_gain
 from evalregles.comparing.normalised import CONTAINERS, OBJECTS, AnyOf, is_value
-from evalregles.comparing.verdict import BEST_WRONG_SCORE, Side, Verdict
+from evalregles.comparing.verdict import Side, Verdict, wrong_score
 from evalregles.scoring.run import count_written_values
 from evalregles.steps.builtin import WITHIN_TEXT
 
@@ -44,7 +44,7 @@ class FieldCounter:
         if self._is_strict and is_plain and self._keeps_blanks and (values := _count([wanted, given])) > 0:
             # Weighing spares the likeness of texts, which decides what faces what but changes no count.
             matched = int(pair_gain(rule, wanted, given)[0])
-            return matched, values - 2 * matched, min(2 * matched / values, BEST_WRONG_SCORE)
+            return matched, values - 2 * matched, wrong_score(matched, values - 2 * matched)
         verdict = Verdict()
         verdict.compare(rule, Side(wanted, expected, rule.place), Side(given, predicted, rule.place))
         unmatched = sum(row.is_missed + row.is_surplus for row in verdict.differences)

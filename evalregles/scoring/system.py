@@ -23,6 +23,7 @@ from evalregles.scoring.tally import FieldKey, PathKey, Tally, tally_runs
 SAMPLE_PER_FIELD = 500
 SAMPLE_BYTES = 2**24
 ALWAYS_SAMPLED = 3
+ENOUGH_ERRORS = 5000  # past them, a field gets only its even share
 
 
 class Keep(IntEnum):
@@ -113,12 +114,14 @@ class ErrorSample(Struct):
 
     lines: dict[ErrorGroup, list[bytes]] = {}
     size: int = 0
+    count: int = 0
 
     def add(self, errors: list[tuple[ErrorGroup, bytes]]) -> None:
         for group, line in errors:
             if len(lines := self.lines.setdefault(group, [])) < self._room():
                 lines.append(line)
                 self.size += len(line)
+                self.count += 1
 
     def full_groups(self) -> frozenset[ErrorGroup]:
         return frozenset(group for group, lines in self.lines.items() if len(lines) >= self._room())
@@ -129,7 +132,11 @@ class ErrorSample(Struct):
         return list(map(Error.decode, evenly(groups, limit)))
 
     def _room(self) -> int:
-        return SAMPLE_PER_FIELD if self.size < SAMPLE_BYTES else ALWAYS_SAMPLED
+        if self.size >= SAMPLE_BYTES:
+            return ALWAYS_SAMPLED
+        if self.count < ENOUGH_ERRORS:
+            return SAMPLE_PER_FIELD
+        return min(max(ENOUGH_ERRORS // len(self.lines), ALWAYS_SAMPLED), SAMPLE_PER_FIELD)
 
 
 class StoredRows(Struct):

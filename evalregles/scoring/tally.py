@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from evalregles.base.merging import LISTED, Mergeable, counter, first_few
+from evalregles.base.merging import LISTED, Mergeable, counter
 from evalregles.comparing.gain import is_right
 from evalregles.comparing.shape import Shape, shape_of_records
 from evalregles.comparing.verdict import ErrorKind, ItemCount
@@ -115,13 +115,16 @@ class Tally(Mergeable):
     worst: list[WorstDocument] = []  # noqa: RUF012
     unstable: int = 0
     always_wrong: int = 0
-    unstable_documents: list[UnstableDocument] = first_few()
+    unstable_documents: list[UnstableDocument] = []  # noqa: RUF012
+    """Those with the most unstable fields."""
     spread: Counter[tuple[float, float]] = counter()
     """Documents, by their accuracy over all runs and in their best one, from 0 to 100."""
 
     def merge(self, other: "Tally") -> None:
         super().merge(other)
         self.worst = nsmallest(WORST_DOCUMENTS, self.worst, key=lambda worst: (-worst.errors, worst.position))
+        if other.unstable_documents:
+            self.unstable_documents = _most_unstable(self.unstable_documents)
 
     def total(self) -> GroupTally:
         total = GroupTally()
@@ -296,6 +299,10 @@ def _worst_documents(runs: list[ScoredRun], counts: list[DocumentCounts]) -> lis
     ]
 
 
+def _most_unstable(documents: list[UnstableDocument]) -> list[UnstableDocument]:
+    return sorted(documents, key=lambda document: -len(document.fields))[:LISTED]
+
+
 def _tally_stability(tally: Tally, runs: list[ScoredRun], counts: list[DocumentCounts]) -> None:
     unstable: dict[int, list[str]] = {}
     always_wrong = set()
@@ -305,8 +312,9 @@ def _tally_stability(tally: Tally, runs: list[ScoredRun], counts: list[DocumentC
         else:
             unstable.setdefault(document, []).append(name)
     tally.unstable, tally.always_wrong = len(unstable), len(always_wrong)
-    listed = list(unstable.items())[:LISTED]
-    tally.unstable_documents += [UnstableDocument(runs[0].gold.ids[n], names) for n, names in listed]
+    tally.unstable_documents = _most_unstable(
+        [UnstableDocument(runs[0].gold.ids[n], names) for n, names in unstable.items()]
+    )
     for correct, fields in zip(zip(*(run.correct for run in counts)), zip(*(run.fields for run in counts))):
         if any(fields):
             best = max(100 * right / size for right, size in zip(correct, fields) if size)

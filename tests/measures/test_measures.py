@@ -7,9 +7,11 @@ from scipy import stats
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import evalregles
+from evalregles.base.language import Language
 from evalregles.measures.distribution import distribution
 from evalregles.measures.intervals import RatioSums, clustered_interval, wilson
 from evalregles.measures.sign_flip import sign_flip
+from evalregles.render.runs import _cutoff
 from support import gold, predictions, score
 
 
@@ -153,3 +155,15 @@ def test_what_can_skip_review_holds_on_calibrated_confidences():
 @pytest.mark.parametrize("blank", ["", [], " "])
 def test_blanks_earn_nothing_in_bascet(blank):
     assert score([{"a": "x", "b": ["y"]}], [{"a": blank, "b": blank}], bascet=True).bascet.mean.overall == 0
+
+
+def test_the_most_unstable_documents_are_listed_wherever_they_stand():
+    right = [{"a": 1, "b": 1}] * 1500
+    runs = [predictions(*right), predictions(*[{"a": 2, "b": 1}] * 1499, {"a": 2, "b": 2})]
+    listed = evalregles.evaluate(gold(*right), runs).repeats.unstable_documents
+    assert [document.id for document in listed[:2]] == ["d1500", "d1"] and len(listed) == 1000
+
+
+def test_a_cut_off_is_printed_short_and_never_lower():
+    cutoffs = [_cutoff(Language(), cutoff) for cutoff in (0.8734512345678901, 0.999991234, 0.9, 1.0, 0.0)]
+    assert [text.split()[1] for text in cutoffs] == ["0.874", "0.99999124", "0.9", "1", "0"]

@@ -11,7 +11,7 @@ from evalregles.comparing.trace import Stage
 from evalregles.diagnosis.examined import RowKey, trace_key
 from evalregles.render.html.marking import Range, as_written, changes
 from evalregles.report.common import Details
-from evalregles.scoring.confusion import _text as value_text
+from evalregles.scoring.confusion import value_text
 from evalregles.scoring.rows import Error, Row
 from evalregles.steps.letters import fold
 
