@@ -62,7 +62,6 @@ def evaluate(
             resolved.predictions.has_confidence,
             keeps_sources=keeps_sources(resolved, keep),
         )
-        session.grows = True
         ruleset, results = session.run(lambda: SystemResults(task))
         check(ruleset, join.systems, [results.scores.tally])
         slicings = slicings_of(join, resolved, results.rows, by)

@@ -34,7 +34,6 @@ class Session(ExitStack):
         super().__init__()
         self.rules, self.jobs, self.scheduler, self.progress = rules, jobs, scheduler, progress
         self._reported = 0
-        self.grows = False  # the audit's samples depend on its batches
 
     def open(self, gold: Any, systems: Sequence[Any], by: Sequence[str] = ()) -> Join:
         self.join = Join(self.rules, gold, systems, by, self)
@@ -102,7 +101,7 @@ class Session(ExitStack):
         ends: list[int] = []
 
         def work() -> Iterator[Work]:
-            for batch in self.join.batches(documents, grows=self.grows):
+            for batch in self.join.batches(documents):
                 ends.append(batch.first + len(batch.ids))
                 yield Work(batch, results.task(), shapes)
 

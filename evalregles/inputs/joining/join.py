@@ -118,20 +118,15 @@ class Join:
         self._check_last_row()
         self.gold.record_of = {}  # the largest thing in memory, and no longer needed
 
-    def batches(
-        self, documents: Sequence[int], gold_only: bool = False, grows: bool = False
-    ) -> Iterator[Batch]:
+    def batches(self, documents: Sequence[int], gold_only: bool = False) -> Iterator[Batch]:
         """`documents` are gold records.
 
-        The bounds depend on the inputs alone, never on the number of workers. With `grows`, batches are
-        larger once a few have been scored, which spreads the cost of each column.
+        The bounds depend on the inputs alone, never on the number of workers.
         """
         gold, start, limit = self.gold, 0, min(BATCH_BYTES * (1 + len(self.runs)), MOST_BATCH_BYTES)
         longest = max(gold.index.lengths) + sum(max(run.index.lengths) for run in self.runs)
         while start < len(documents):
-            records = documents[
-                start : start + BATCH_DOCUMENTS * (3 if grows and start >= 6 * BATCH_DOCUMENTS else 1)
-            ]
+            records = documents[start : start + BATCH_DOCUMENTS]
             while len(records) > 1 and len(records) * longest > limit and self._bytes(records) > limit:
                 records = records[: len(records) // 2]
             runs = (
