@@ -106,6 +106,7 @@ class Growth(Bench):
             rules = f"normalise = [{{ use = 'replace', pattern = '{pattern}', by = '' }}]"
             return self.document(name, "0639981234", text, rules)
 
+        self.may_refuse = True  # the last pattern is stopped
         self.table(
             "`replace`",
             {

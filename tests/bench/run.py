@@ -61,6 +61,8 @@ def api(files, details=True):
 
 
 class Bench:
+    may_refuse = False
+
     def __init__(self, folder, repeats, other, public=None):
         self.data, self.repeats, self.output = Shapes(folder), repeats, folder / "output"
         self.other, self.public = other, public
@@ -71,7 +73,7 @@ class Bench:
                 [PYTHON, "-c", TIMER, *map(str, command)], stdout=output, stderr=subprocess.PIPE, check=True
             )
         seconds, megabytes, code = map(float, timed.stderr.split())
-        if code:
+        if code and not (code == 2 and self.may_refuse):
             sys.exit(f"exit code {code:.0f} from {' '.join(map(str, command))}")
         return seconds, megabytes
 
