@@ -26,7 +26,8 @@ from evalregles.comparing.gain import is_right
 from evalregles.comparing.weights import TooManyItems
 from evalregles.rules.model import EVERY_KEY, FieldPath
 from evalregles.scoring.columns import FieldColumn
-from evalregles.scoring.run import ScoredField, ScoredRun
+from evalregles.scoring.field import ScoredField
+from evalregles.scoring.run import ScoredRun
 from evalregles.scoring.tally import PathKey, Tally, tally_runs
 from evalregles.steps.chain import Step
 

@@ -14,7 +14,7 @@ from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normalised import WHOLES
 from evalregles.comparing.verdict import verdict_on
 from evalregles.scoring.columns import FAILED
-from evalregles.scoring.run import ScoredField
+from evalregles.scoring.field import ScoredField
 from evalregles.scoring.tally import PathKey
 
 DISTINCT_VALUES = 2000

@@ -28,7 +28,8 @@ from evalregles.comparing.verdict import verdict_on
 from evalregles.comparing.weights import TooManyItems
 from evalregles.rules.model import Rule
 from evalregles.scoring.columns import FAILED, FieldColumn, field_columns
-from evalregles.scoring.run import ScoredField, ScoredRun, identical_entries
+from evalregles.scoring.field import ScoredField, identical_entries
+from evalregles.scoring.run import ScoredRun
 
 AS_WRITTEN = "as written"
 CHANGE_VALUE_COUNTS = (AS_WRITTEN, "nulls", "split", "as_list", "unique", "accept", *SELECTIONS)

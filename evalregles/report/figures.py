@@ -14,7 +14,7 @@ from evalregles.measures.intervals import Interval, clustered_interval, wilson
 from evalregles.report.redaction import Counts
 from evalregles.rules.model import Measure
 from evalregles.scoring.counts import GroupTally, weight_of
-from evalregles.scoring.run import FULL_SCORE
+from evalregles.scoring.field import FULL_SCORE
 from evalregles.scoring.tally import FieldKey, FieldTally, Tally
 
 

@@ -12,8 +12,8 @@ from evalregles.report.comparison import ComparisonData
 from evalregles.report.figures import FieldFigures, Figures, PathFigures, ratio
 from evalregles.report.score import ScoreData
 from evalregles.scoring.counts import DocumentBlock
+from evalregles.scoring.field import FULL_SCORE
 from evalregles.scoring.rows import Error, FieldRows, Row
-from evalregles.scoring.run import FULL_SCORE
 from evalregles.scoring.system import StoredRows
 
 TABLES = ("values", "differences", "documents", "fields")

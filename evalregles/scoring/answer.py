@@ -19,10 +19,11 @@ from evalregles.inputs.joining.pair import Pair
 from evalregles.rules.model import Rules
 from evalregles.scoring.columns import empty_answers, field_columns
 from evalregles.scoring.counts import weight_of
+from evalregles.scoring.field import FULL_SCORE
 from evalregles.scoring.field_counter import FieldCounter, FieldCounts
 from evalregles.scoring.in_play import KeysInPlay
 from evalregles.scoring.rows import Error, Row, encode_errors
-from evalregles.scoring.run import FULL_SCORE, ScoredRun
+from evalregles.scoring.run import ScoredRun
 
 MOST_REMEMBERED = 10_000  # compiled rules and planned fields; beyond, all are forgotten
 BYTES_BETWEEN_COUNTS = 20_000

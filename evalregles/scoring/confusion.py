@@ -6,7 +6,7 @@ from typing import Any
 from evalregles.base import jsonio
 from evalregles.base.merging import Mergeable, counter
 from evalregles.base.problems import shorten
-from evalregles.scoring.run import ScoredField
+from evalregles.scoring.field import ScoredField
 
 MOST_CLASSES = 20
 MOST_SPELLINGS = 5 * MOST_CLASSES

@@ -14,7 +14,8 @@ from evalregles.base.merging import Mergeable
 from evalregles.inputs.joining.batches import Reason, take
 from evalregles.measures.intervals import RatioSums
 from evalregles.rules.model import Rule
-from evalregles.scoring.run import FULL_SCORE, ScoredRun
+from evalregles.scoring.field import FULL_SCORE
+from evalregles.scoring.run import ScoredRun
 
 FULL_WEIGHT = 10**12  # weights add up as integers too
 

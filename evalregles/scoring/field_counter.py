@@ -7,7 +7,7 @@ from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import pair_gain
 from evalregles.comparing.normalised import CONTAINERS, OBJECTS, AnyOf, is_value
 from evalregles.comparing.verdict import Side, Verdict, wrong_score
-from evalregles.scoring.run import count_written_values
+from evalregles.scoring.field import count_written_values
 from evalregles.steps.builtin import WITHIN_TEXT
 
 FieldCounts = tuple[int, int, float]

@@ -10,7 +10,8 @@ from evalregles.measures.bascet import BascetDocument, BascetScores, ExpectedFie
 from evalregles.measures.confidence import ConfidenceTally
 from evalregles.rules.model import ANY, has_alternatives
 from evalregles.scoring.columns import FAILED
-from evalregles.scoring.run import FULL_SCORE, ScoredRun
+from evalregles.scoring.field import FULL_SCORE
+from evalregles.scoring.run import ScoredRun
 
 
 def bascet_by_document(runs: list[ScoredRun]) -> list[BascetDocument]:

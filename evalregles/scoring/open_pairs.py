@@ -14,7 +14,8 @@ from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import ComparedValue, verdict_on
 from evalregles.rules.decisions import fingerprint
 from evalregles.rules.model import ANY, FieldPath, Rules, has_alternatives
-from evalregles.scoring.run import ScoredField, ScoredRun
+from evalregles.scoring.field import ScoredField
+from evalregles.scoring.run import ScoredRun
 
 CANDIDATES = 3
 

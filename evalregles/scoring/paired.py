@@ -10,7 +10,8 @@ from evalregles.measures.permutation import Entries, Integers
 from evalregles.rules.model import Measure
 from evalregles.scoring.changes import ChangeGroup, Changes, Suspects, find_changes, find_suspects
 from evalregles.scoring.counts import DocumentCounts, count_by_document
-from evalregles.scoring.run import FULL_SCORE, ScoredRun
+from evalregles.scoring.field import FULL_SCORE
+from evalregles.scoring.run import ScoredRun
 from evalregles.scoring.system import BatchResult, ScoreTask, SystemResults
 
 SCORE_STEPS = 1000  # the test works on integers

@@ -10,7 +10,8 @@ from evalregles.comparing.normalised import CONTAINERS
 from evalregles.comparing.normaliser import normalise, normalise_both
 from evalregles.comparing.verdict import ErrorKind, Outcome
 from evalregles.inputs.joining.batches import PredictionBatch
-from evalregles.scoring.run import FieldError, RightValues, ScoredField, ScoredRun
+from evalregles.scoring.field import FieldError, RightValues, ScoredField
+from evalregles.scoring.run import ScoredRun
 
 SCALARS = (str, int, float)
 FEW_FIELDS = 20

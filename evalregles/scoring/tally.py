@@ -21,7 +21,8 @@ from evalregles.scoring.columns import FieldColumn
 from evalregles.scoring.confusion import ConfusionTally
 from evalregles.scoring.counts import DocumentCounts, GroupTally, count_by_document
 from evalregles.scoring.decisions import DecisionTally, tally_decisions
-from evalregles.scoring.run import ScoredField, ScoredRun, count_written_values
+from evalregles.scoring.field import ScoredField, count_written_values
+from evalregles.scoring.run import ScoredRun
 
 WORST_DOCUMENTS = 10
 

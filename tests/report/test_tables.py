@@ -82,7 +82,7 @@ def test_rows_add_up_to_every_figure(data, rules, failed):
 @given(data_sets(alternatives=True), RULES, st.integers(0, 8))
 def test_bulk_one_by_one_and_matrix_agree(data, rules, failed):
     data = sometimes_failed(data, failed)
-    with patch("evalregles.scoring.run.can_count_in_bulk", lambda rule: False):
+    with patch("evalregles.scoring.field.can_count_in_bulk", lambda rule: False):
         one_by_one = score(*data, rules)
     bulk, counted = score(*data, rules), score(*data, rules, details=False)
     assert tallies(bulk) == tallies(counted) == tallies(one_by_one)

@@ -9,7 +9,7 @@ from evalregles.comparing import counting
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.inputs.joining import join
 from evalregles.rules.resolve import load_rules
-from evalregles.scoring import run, system
+from evalregles.scoring import field, system
 from evalregles.scoring.columns import FieldColumn
 from evalregles.scoring.system import Keep
 from support import gold, predictions
@@ -93,17 +93,19 @@ def test_columns_count_what_single_values_do(seed, rule, monkeypatch):
     monkeypatch.setattr(join, "BATCH_DOCUMENTS", 15)
     monkeypatch.setattr(system, "SAMPLE_PER_FIELD", 1)
     counted = []
-    monkeypatch.setattr(run, "RowCounts", lambda *given: counted.append(given) or counting.RowCounts(*given))
+    monkeypatch.setattr(
+        field, "RowCounts", lambda *given: counted.append(given) or counting.RowCounts(*given)
+    )
     by_column = [figures(evalregles.evaluate(*data, rules, details=keep)) for keep in (Keep.SAMPLE, True)]
     assert counted
 
-    monkeypatch.setattr(run, "can_count_in_bulk", lambda rule: False)
+    monkeypatch.setattr(field, "can_count_in_bulk", lambda rule: False)
     assert by_column == [figures(evalregles.evaluate(*data, rules))] * 2
 
 
 def test_an_error_that_was_only_counted_can_still_give_its_rows():
     rule = Ruleset(load_rules(None), {}).field(None, "tags")
     column = FieldColumn(None, "tags", rule, [0], [["Vis", "Clou"]], [["vis", "Clous"]], 1, types={list})
-    [error] = run.ScoredField(column, False, [], only_counts=True).errors
+    [error] = field.ScoredField(column, False, [], only_counts=True).errors
     assert error.verdict is None
     assert [(row.place, row.predicted) for row in error.differences(rule)] == [("tags[1]", "Clous")]
