@@ -48,9 +48,8 @@ class Layout(Struct, frozen=True):
         """The same, with the document's text as one more of its `extras`."""
         if (key := self.settings.source_key) is None:
             return self
-        paths = [key_path_of(key), *([tuple(key.split("."))] if isinstance(key, str) and "." in key else [])]
-        envelope = (ENVELOPE,) * self.enveloped
-        return structs.replace(self, extras=self.extras | {name: [envelope + path for path in paths]})
+        paths = [(ENVELOPE,) * self.enveloped + key_path_of(spelling) for spelling in spellings(key)]
+        return structs.replace(self, extras=self.extras | {name: paths})
 
     def places_of_values(self) -> str:
         return " or ".join(f"`{key_path(self.written(path))}`" for path in (self.values, *self.fallbacks))
@@ -80,6 +79,11 @@ class Input(Struct):
 
 def key_path_of(location: Location) -> KeyPath:
     return (location,) if isinstance(location, str) else tuple(location)
+
+
+def spellings(location: Location) -> list[Location]:
+    """`meta.lang` is a key, or else a path."""
+    return [location, [*location.split(".")]] if isinstance(location, str) and "." in location else [location]
 
 
 def pick(records: list[Any], path: KeyPath | None) -> list[Any]:

@@ -10,7 +10,7 @@ from evalregles.base.text import label
 from evalregles.hooks.api import Record
 from evalregles.inputs.finding.answers import is_json_text
 from evalregles.inputs.finding.cells import OTHER_MARK, container
-from evalregles.inputs.finding.layout import GOLD_KEY, PREDICTION_KEY, Input, Layout, key_path_of
+from evalregles.inputs.finding.layout import GOLD_KEY, PREDICTION_KEY, Input, Layout, key_path_of, spellings
 from evalregles.inputs.reading.file import STANDARD_INPUT
 from evalregles.inputs.reading.lines import ENVELOPE
 from evalregles.inputs.reading.opening import open_store
@@ -94,7 +94,7 @@ class RecordSurvey:
             enveloped=self.file_gives_ids,
             settings=settings.changed(path=None, exclude=[]),  # a layout travels with every batch
             extras={
-                name: [inside(spelling, ()) for spelling in _spellings(location)]
+                name: [inside(spelling, ()) for spelling in spellings(location)]
                 for name, location in (settings.tags | settings.track).items()
             },
             is_row=store.kind not in (RecordKind.RECORD, RecordKind.FILE) and not values,
@@ -143,11 +143,6 @@ class RecordSurvey:
         template = '{file}: its numbers suggest the decimal mark "{mark}". If that is wrong, set `decimal`.'
         store.warnings.append(say(template, file=store.name, mark=other))
         return store.decimal + other
-
-
-def _spellings(location: Location) -> list[Location]:
-    """`meta.lang` is a key, or else a path."""
-    return [location, [*location.split(".")]] if isinstance(location, str) and "." in location else [location]
 
 
 def _may_be_decimal(cell: object) -> bool:
