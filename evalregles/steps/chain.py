@@ -11,7 +11,7 @@ from evalregles.base.problems import shorten
 from evalregles.base.validation import Schema, Violation
 from evalregles.hooks.api import Judge, Matcher, Normaliser, Similarity
 from evalregles.hooks.registry import Installed
-from evalregles.steps.text_columns import equal_texts, text_keys, texts
+from evalregles.steps.text_columns import equal_texts, text_keys, text_stand_ins, texts
 from evalregles.steps.values import to_comparable
 
 REMEMBERED_TEXTS = 20_000
@@ -107,6 +107,10 @@ class Chain:
     def keys_of_texts(self, values: list[str]) -> list[Any]:
         """Two texts that get one key are equal once normalised. The converse may not hold."""
         return text_keys(values) if self.is_only_text else self.apply_to_texts(values)
+
+    def stand_ins_of_texts(self, values: list[str]) -> list[Any]:
+        """Equal exactly when the texts are once normalised, and blank when they are."""
+        return text_stand_ins(values) if self.is_only_text else self.apply_to_texts(values)
 
     def equal_texts(self, first: list[str], second: list[str]) -> list[bool]:
         """Pair by pair, whether they are equal once normalised."""

@@ -39,6 +39,10 @@ def text(value: str) -> str | int | float:
     # `replace` gives back the same object when there is no space.
     if letters.isalpha() and (letters is latin or not _LATER_WORD_MAY_BE_VALUE.search(latin)):
         return letters.decode()
+    return (_remembered if len(value) <= LONGEST_REMEMBERED else _not_a_name)(value, latin)
+
+
+def _not_a_name(value: str, latin: bytes) -> str | int | float:
     plain = _plain(value, latin)
     if len(plain) <= LONGEST_LAYOUT and not ("/" in plain and "10." in plain):
         written = plain.encode("utf-8", "surrogatepass")
@@ -46,6 +50,11 @@ def text(value: str) -> str | int | float:
             layout, may_be_number = _layout(written.translate(_SHAPE))
             return numerals(layout % tuple(digits)) if may_be_number else layout % tuple(digits)
     return numerals(_bare(plain))
+
+
+# Most texts come twice in a row, once from each side.
+LONGEST_REMEMBERED = 1000  # characters
+_remembered = lru_cache(maxsize=1000)(_not_a_name)
 
 
 def _bare(plain: str) -> str:

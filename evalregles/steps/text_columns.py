@@ -1,15 +1,13 @@
-"""The step `text` on many values at once: they are joined into lines, and folded in a few calls."""
+"""The step `text` on many values at once. Folding settles most of them, which then never meet its rules."""
 
-import re
-from functools import cache
+from decimal import Decimal
 from itertools import compress
-from operator import eq, not_
+from operator import eq, ne, not_
 
-from evalregles.base.limits import TEXT_CHARACTERS
 from evalregles.steps.boundaries import NUMERAL
-from evalregles.steps.letters import Table
+from evalregles.steps.folding import folded_lines
 from evalregles.steps.patterns import LETTER, Pattern
-from evalregles.steps.text import IN_CONTEXT, PLAIN, text
+from evalregles.steps.text import IN_CONTEXT, text
 
 _LATER_WORD_MAY_BE_VALUE = Pattern(rf" (?:.[ivxlcdm]*+\b|{NUMERAL})")
 # Wherever a rule might look at case, and a little more.
@@ -18,32 +16,36 @@ _MAY_BE_UNIT = Pattern(rf"[0-9][\x20-\x2f:-`{{-~]*+[{_OPEN_UNITS}]{LETTER}{{0,3}
 _MAY_BE_PATH = Pattern(r"[/?#][^\n/?#a-z\x80-\uffff]*+[^\n/?#]")
 _MAY_BE_SIGN = Pattern(rf"-(?<={LETTER}-)(?![^\W_])")
 _ASCII_MARKS = bytes(code for code in range(32, 127) if not chr(code).isalnum())
+_UNIT_OPENINGS = bytes(letter.encode()[0] for letter in _OPEN_UNITS)
+_DIGITS_AND_UNITS = bytes.maketrans(b"0123456789" + _UNIT_OPENINGS, b"0" * 10 + b"u" * len(_UNIT_OPENINGS))
+
+SAMPLED = 10
+
+Normalised = str | int | float
 
 
-def texts(values: list[str]) -> list[str | int | float]:
+def texts(values: list[str]) -> list[Normalised]:
     """`text` on each. Of a name, it only folds the letters and drops the spaces."""
-    lines = _LATER_WORD_MAY_BE_VALUE.sub(IN_CONTEXT, _folded(values)).replace(" ", "").split("\n")
+    lines = _LATER_WORD_MAY_BE_VALUE.sub(IN_CONTEXT, folded_lines(values)).replace(" ", "").split("\n")
     if all(map(str.isalpha, lines)):
         return [*lines]
-    # A column holds both sides, so most of its texts come twice.
     others = {value: text(value) for value in set(compress(values, map(not_, map(str.isalpha, lines))))}
     return list(map(others.get, values, lines))
 
 
 def text_keys(values: list[str]) -> list[str]:
     """Two values that get one key are equal under `text`. Most that differ by case and accents do."""
-    return _keys(_folded(values), values)
+    return _keys(folded_lines(values), values)
 
 
 def equal_texts(first: list[str], second: list[str]) -> list[bool]:
     """Pair by pair, `text(a) == text(b)`. Only the pairs that differ by their marks need the rules."""
     size, values = len(first), first + second
-    folded = _folded(values)
-    # No rule adds or removes a letter or a digit, so texts whose own differ stay different.
-    bare = folded.encode().translate(None, _ASCII_MARKS).split(b"\n")
-    may_be_equal = list(map(eq, bare[:size], bare[size:]))
+    folded = folded_lines(values)
+    letters = _letters_and_digits(folded).split(b"\n")
+    may_be_equal = list(map(eq, letters[:size], letters[size:]))
     if IN_CONTEXT in folded:
-        may_be_equal = [a == b or 0 in a or 0 in b for a, b in zip(bare[:size], bare[size:])]
+        may_be_equal = [a == b or 0 in a or 0 in b for a, b in zip(letters[:size], letters[size:])]
     if not any(may_be_equal):
         return may_be_equal
     keys = _keys(folded, values)
@@ -53,63 +55,49 @@ def equal_texts(first: list[str], second: list[str]) -> list[bool]:
     return equal
 
 
+def text_stand_ins(values: list[str]) -> list[Normalised]:
+    """Equal exactly when the values are under `text`, and blank when they are. They are not for showing."""
+    if all(value.replace(" ", "").isalpha() for value in values[:SAMPLED]):  # `texts` is quicker on names
+        return texts(values)
+    distinct = list(set(values))
+    folded = folded_lines(distinct)
+    letters = _letters_and_digits(folded).decode().split("\n")
+    if IN_CONTEXT in folded:
+        unusual = [n for n, line in enumerate(letters) if IN_CONTEXT in line]
+        normalised = folded_lines([_written_out(text(distinct[n])) for n in unusual])
+        for n, line in zip(unusual, _letters_and_digits(normalised).decode().split("\n")):
+            letters[n] = line
+    stand_ins: dict[str, Normalised] = dict(zip(distinct, letters))
+    # The letters stand for a value, unless another has the same and folding does not show the two equal.
+    keys = _keys(folded, distinct)
+    last_key = dict(zip(letters, keys))
+    doubtful = {"", *compress(letters, map(ne, map(last_key.__getitem__, letters), keys))}
+    for value in compress(distinct, map(doubtful.__contains__, letters)):
+        stand_ins[value] = text(value)
+    return list(map(stand_ins.__getitem__, values))
+
+
+def _written_out(normalised: Normalised) -> str:
+    return normalised if isinstance(normalised, str) else f"{Decimal(repr(normalised)):f}"
+
+
+def _letters_and_digits(folded: str) -> bytes:
+    """No rule adds or removes a letter or a digit, so texts whose own differ stay different."""
+    return folded.encode().translate(None, _ASCII_MARKS)
+
+
 def _keys(folded: str, values: list[str]) -> list[str]:
-    if any(map(folded.__contains__, "0123456789")) and any(map(folded.__contains__, _OPEN_UNITS)):
+    has_digits = any(map(folded.__contains__, "0123456789"))
+    if has_digits and b"0u" in folded.encode().translate(_DIGITS_AND_UNITS, _ASCII_MARKS):
         folded = _MAY_BE_UNIT.sub(IN_CONTEXT, folded)
     if "/" in folded or "?" in folded:
         folded = _MAY_BE_PATH.sub(IN_CONTEXT, folded)
-    lines = (_MAY_BE_SIGN.sub(IN_CONTEXT, folded) if "-" in folded else folded).split("\n")
+    if "-" in folded:
+        folded = _MAY_BE_SIGN.sub(IN_CONTEXT, folded)
+    lines = folded.split("\n")
+    if IN_CONTEXT not in folded and all(stripped := list(map(str.strip, lines))):
+        return stripped
     return [
         IN_CONTEXT + value if IN_CONTEXT in line else line.strip() or line
         for line, value in zip(lines, values)
     ]
-
-
-def _folded(values: list[str]) -> str:
-    """A line for each value, without case or accents. One that holds `IN_CONTEXT` says nothing."""
-    lines = "\n".join(values)
-    if len(lines) > TEXT_CHARACTERS:
-        values = [IN_CONTEXT if len(value) > TEXT_CHARACTERS else value for value in values]
-        lines = "\n".join(values)
-    if lines.count("\n") >= len(values):
-        lines = "\n".join([value.replace("\n", " ") for value in values])
-    for encoding in _CODE_PAGES:
-        try:
-            return lines.encode(encoding).translate(_byte_folds(encoding)).decode(encoding)
-        except UnicodeEncodeError:
-            continue
-    pieces = _cut_at_unusual().split(lines)
-    pieces[1::2] = [piece.translate(_FOLDS) for piece in pieces[1::2]]
-    return "".join(pieces).casefold()
-
-
-# With one byte for each character, folding is many times quicker: Western, Cyrillic, Greek, Central European.
-_CODE_PAGES = "latin-1", "cp1252", "cp1251", "cp1253", "cp1250"
-# Letters that the rules treat alike in both cases, and that `unicode` and `accents` leave alone.
-_USUAL = " -~€£Α-ΡΣ-Ωα-ωЀ-џ"
-
-
-def _fold(character: str) -> str:
-    plain = character.translate(PLAIN)
-    is_usual = plain.isascii() or all(
-        re.match(f"[{_USUAL}]", part) or (part.isalpha() and part.upper() == part.casefold())
-        for part in plain
-    )
-    return plain.casefold() if is_usual else IN_CONTEXT
-
-
-_FOLDS = Table(_fold)
-
-
-@cache
-def _byte_folds(encoding: str) -> bytes:
-    characters = bytes(range(256)).decode(encoding, "replace")
-    folds = ("\n" if character == "\n" else _FOLDS[ord(character)] or "" for character in characters)
-    encoded = (fold.encode(encoding, "ignore") if len(fold) == 1 else b"" for fold in folds)
-    return b"".join(fold or IN_CONTEXT.encode() for fold in encoded)
-
-
-@cache
-def _cut_at_unusual() -> re.Pattern[str]:
-    usual = f"\n{_USUAL}\u4e00-\u9fff"
-    return re.compile(f"([^{usual}][^{usual}]*)")  # `re` skips ahead only to a class that stands alone

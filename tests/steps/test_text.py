@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from evalregles import Scorer
 from evalregles.base import limits
+from evalregles.comparing.normalised import is_value
 from evalregles.steps import builtin
-from evalregles.steps.text_columns import equal_texts, text_keys, texts
+from evalregles.steps.text_columns import equal_texts, text_keys, text_stand_ins, texts
 from support import DATA, one, read
 
 TRICKY = st.text(
@@ -130,6 +131,13 @@ def check_columns(values, others):
     assert texts(values) == wanted
     assert equal_texts(values, others) == equal
     assert all(map(le, map(eq, text_keys(values), text_keys(others)), equal))
+    stand_ins, normalised = text_stand_ins(values + others), wanted + given
+    assert len(set(stand_ins)) == len(set(normalised)) == len(set(zip(stand_ins, normalised)))
+    assert list(map(is_value, stand_ins)) == list(map(is_value, normalised))
+
+
+def test_a_number_behind_an_invisible_character_stands_for_that_number():
+    check_columns(["0.00001\u200b", "1.5\u200b"], ["0.00001", "1.5"])
 
 
 @given(st.lists(TEXTS | st.text("aAiIvVéß \n«»\xa0.-12", max_size=8), max_size=6))
