@@ -1,5 +1,6 @@
 """The pairs of rows and columns that are worth most. A table is a list of lists, or an array when large."""
 
+from collections.abc import Sequence
 from itertools import accumulate, permutations
 from math import perm
 from operator import add, getitem
@@ -9,21 +10,51 @@ if TYPE_CHECKING:
     from evalregles.comparing.matrix import Numbers
 
 Pairs = list[tuple[int, int]]
+Table = Sequence[Sequence[float]]
 FEW_PAIRINGS = 120  # trying them all is quicker than importing a solver
 
 
-def clear_choices(table: list[list[float]]) -> Pairs | None:
-    """Each row with its one best column, when all have one and no two want the same."""
+def only_best(table: Table, must_be_full: bool = False) -> Pairs | None:
+    """The best pairing, if it is plain that no other is as good. It has no pair that is worth nothing.
+
+    One that is full pairs every row or every column.
+    """
     if len(table) > len(table[0]):
-        pairs = clear_choices([list(column) for column in zip(*table)])
+        pairs = only_best(list(zip(*table)), must_be_full)
         return pairs and [(row, column) for column, row in pairs]
-    columns = []
-    for worths in table:
-        best = max(worths)
-        if not best or worths.count(best) > 1:
+    pairs, taken, is_contested = [], [], False
+    for row, worths in enumerate(table):
+        if best := max(worths):
+            column = worths.index(best)
+            is_contested = is_contested or column in taken or worths.count(best) > 1
+            taken.append(column)
+            pairs.append((row, column))
+        elif must_be_full:
             return None
-        columns.append(worths.index(best))
-    return list(enumerate(columns)) if len(set(columns)) == len(columns) else None
+    if not is_contested:
+        return pairs
+    chosen = _only_best_of_all(table, [row for row, _ in pairs])
+    return None if chosen is None or (must_be_full and len(chosen) < len(table)) else chosen
+
+
+def _only_best_of_all(table: Table, rows: list[int]) -> Pairs | None:
+    """Row by row, it keeps the best way to use each set of columns."""
+    ways: dict[int, tuple[float, Pairs, bool]] = {0: (0, [], False)}  # by the bits of the columns
+    for row in rows:
+        choices = [(1 << column, column, worth) for column, worth in enumerate(table[row]) if worth]
+        if len(ways) * len(choices) > FEW_PAIRINGS:
+            return None
+        for used, (total, pairs, is_tied) in list(ways.items()):
+            for bit, column, worth in choices:
+                if not used & bit:
+                    known = ways.get(used | bit)
+                    if known is None or total + worth > known[0]:
+                        ways[used | bit] = total + worth, [*pairs, (row, column)], is_tied
+                    elif total + worth == known[0]:
+                        ways[used | bit] = known[0], known[1], True
+    totals = [way[0] for way in ways.values()]
+    total, pairs, is_tied = list(ways.values())[totals.index(max(totals))]
+    return None if is_tied or totals.count(total) > 1 else pairs
 
 
 def assign(table: Any) -> Pairs:

@@ -1,6 +1,6 @@
 """A rule compiled for one path of one type of document."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 from typing import Any
 
@@ -105,6 +105,12 @@ class CompiledRule:
 
     def scores(self, key: str) -> bool:
         return key not in self.ignored and (self.keys is None or key in self.keys)
+
+    def keeps_predicted(self, key: str, in_play: Set[str]) -> bool:
+        """Whether a predicted key is compared: because it is asked for, or because it is forbidden."""
+        if self.scores(key) and (self.keys is not None or not in_play or key in in_play):
+            return True
+        return self.settings.extra == "error" and key not in in_play and key not in self.ignored
 
     def reshape(self, value: Any) -> Any:
         """The value after `nulls`, `split` and `as_list`, and whole if a matcher takes it so."""

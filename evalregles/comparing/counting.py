@@ -1,31 +1,46 @@
 """The rows that a `Verdict` would give, only counted, and a column at a time.
 
-It takes the usual shapes: objects, maps, and lists of scalars or of flat objects. It leaves the documents
-that have any other to `Verdict`.
+It leaves to `Verdict` the documents that have `$any`, an exact list, or two shapes at one path.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, compress, repeat
-from operator import eq, not_
-from types import NoneType
+from itertools import chain, compress, repeat
+from operator import and_, eq, gt, ne, not_
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from evalregles.comparing.bulk import Column, can_count_in_bulk
+from evalregles.comparing.bulk import can_count_in_bulk
+from evalregles.comparing.cells import (
+    Cells,
+    ListCells,
+    Numbers,
+    ObjectCells,
+    Omissions,
+    ScalarCells,
+    cells_of,
+    scored_keys,
+    select,
+)
 from evalregles.comparing.compiled import CompiledRule
-from evalregles.comparing.lineup import Cells, LineUp
+from evalregles.comparing.lineup import LineUp
 from evalregles.comparing.normalised import are_values
-from evalregles.comparing.normaliser import normalise_scalars
+from evalregles.comparing.normaliser import LeftOut
 from evalregles.comparing.objects import values_at
-from evalregles.comparing.sieve import MOST_KEYS, equal_scalars
-from evalregles.comparing.verdict import ErrorKind, ItemCount, kind_of_error
+from evalregles.comparing.sieve import equal_scalars
+from evalregles.comparing.verdict import ITEM_COUNTS, ErrorKind, ItemCount, kind_of_error
 from evalregles.rules.model import ANY, EVERY_KEY
 
 Counted = Literal["matched", "missed", "surplus", ErrorKind, ItemCount]
 """Values that match or don't; rows that differ; objects in lists."""
 CONTAINERS = list, dict
+WRONG_ITEM_COUNTS: tuple[ItemCount, ...] = ("expected", "predicted", "paired")
+LONE_COUNTS: dict[ErrorKind, tuple[list[Counted], list[Counted]]] = {
+    "missing": (["missing", "missed"], ["expected"]),
+    "spurious": (["spurious", "surplus"], ["predicted"]),
+}
+"""What a value adds to, and an object, when it faces nothing."""
 
 
 class Facing(Struct):
@@ -50,7 +65,8 @@ def can_count_rows(rule: CompiledRule) -> bool:
 
 class RowCounts:
     def __init__(self, rule: CompiledRule, values: Facing) -> None:
-        self.uncounted: set[int] = set()  # documents
+        self._omissions = Omissions()
+        self.uncounted = self._omissions.documents
         self._documents: defaultdict[tuple[CompiledRule, Counted], list[int]] = defaultdict(list)
         self._values(rule, values)
 
@@ -60,6 +76,9 @@ class RowCounts:
             if kept := [n for n in documents if n not in self.uncounted] if self.uncounted else documents:
                 yield rule, counted, kept
 
+    def left_out(self) -> list[LeftOut]:
+        return [key for document, key in self._omissions.keys if document not in self.uncounted]
+
     def _values(self, rule: CompiledRule, values: Facing) -> None:
         values = Facing(
             rule.reshape_all(values.expected), rule.reshape_all(values.predicted), values.documents
@@ -68,19 +87,21 @@ class RowCounts:
         if types.isdisjoint(CONTAINERS):
             self._scalars(rule, values, equal_scalars(rule, values.expected, values.predicted))
             return
-        by_shape = {next(iter(types)): values}
+        by_shape = {_shapes(values.expected[0], values.predicted[0]): values}
         if len(types) > 1:
-            shapes = list(map(_common_shape, values.expected, values.predicted))
+            shapes = list(map(_shapes, values.expected, values.predicted))
             by_shape = {shape: values.where(map(eq, shapes, repeat(shape))) for shape in set(shapes)}
         for shape, part in by_shape.items():
-            if shape is list and rule.mode != "exact" and not rule.pair_by:
-                self._lists(rule, part)
-            elif shape is dict:
-                (self._maps if rule.is_map else self._objects)(rule, part)
-            elif shape is object:
+            if shape == "scalars":
                 self._values(rule, part)
+            elif shape == "objects":
+                (self._maps if rule.is_map else self._objects)(rule, part)
             else:
-                self.uncounted.update(part.documents)
+                size = len(part.documents)
+                cells = cells_of(
+                    rule, part.expected + part.predicted, part.documents * 2, size, self._omissions
+                )
+                self._compare(cells, range(size), range(size, 2 * size))
 
     def _scalars(self, rule: CompiledRule, values: Facing, equal: list[bool]) -> None:
         right, wrong = values.where(equal), values.where(map(not_, equal))
@@ -94,21 +115,12 @@ class RowCounts:
             self._documents[rule, kind].append(document)
 
     def _objects(self, rule: CompiledRule, objects: Facing) -> None:
-        keys = self._keys(rule, objects.expected + objects.predicted, objects.documents * 2)
+        both, documents = objects.expected + objects.predicted, objects.documents
+        keys = scored_keys(rule, both, documents * 2, len(documents), self._omissions)
         for key, wanted, given in zip(
             keys, values_at(keys, objects.expected), values_at(keys, objects.predicted)
         ):
-            self._values(rule.fields[key], Facing(wanted, given, objects.documents))
-
-    def _keys(self, rule: CompiledRule, objects: list[dict[str, Any]], documents: list[int]) -> list[str]:
-        """Those that are scored. A document that has another is not counted."""
-        written = set().union(*objects)
-        scored = set(filter(rule.scores, written.intersection(rule.gold_keys or ()))) - {ANY}
-        if len(scored) > MOST_KEYS:
-            scored = set()
-        if scored != written:
-            self.uncounted.update(compress(documents, map(not_, map(scored.issuperset, objects))))
-        return sorted(scored)
+            self._values(rule.fields[key], Facing(wanted, given, documents))
 
     def _maps(self, rule: CompiledRule, maps: Facing) -> None:
         written = maps.expected + maps.predicted
@@ -126,85 +138,70 @@ class RowCounts:
             entries.documents += [document] * len(all_keys)
         self._values(rule.fields[EVERY_KEY], entries)
 
-    def _lists(self, rule: CompiledRule, lists: Facing) -> None:
-        written, item = lists.expected + lists.predicted, rule.item
-        items = Column(written, lists.documents * 2).items()
-        table, documents = self._table(item, item.reshape_all(items.values), items.documents), items.documents
-        if not self.uncounted.isdisjoint(lists.documents):
-            self._lists(rule, lists.where(n not in self.uncounted for n in lists.documents))
+    def _compare(self, cells: Cells, expected: Numbers, predicted: Numbers) -> None:
+        """Some values of one column, two by two."""
+        if type(cells) is ScalarCells:
+            equal = list(map(eq, select(cells.stand_ins, expected), select(cells.stand_ins, predicted)))
+            written = select(cells.written, expected), select(cells.written, predicted)
+            self._scalars(cells.rule, Facing(*written, select(cells.documents, expected)), equal)
             return
-        if not documents:
-            return
-        rules = [item if key is None else item.fields[key] for key in table]
-        cells = [
-            Cells(key, part, normalise_scalars(inner, part))
-            for inner, (key, part) in zip(rules, table.items())
-        ]
-        ends = list(accumulate(map(len, written)))
-        line_up, middle = LineUp(cells, ends, rule.mode != "set"), ends[len(lists.expected) - 1]
-        self.uncounted.update(_take(documents, line_up.too_long))
-        rows, columns = zip(*line_up.pairs) if line_up.pairs else ((), ())
-        faced = _take(documents, rows)
-        missing = list(set(range(middle)).difference(rows))
-        spurious = list(set(range(middle, len(documents))).difference(columns))
-        for inner, part in zip(rules, cells):
-            equal = list(map(eq, _take(part.normalised, rows), _take(part.normalised, columns)))
-            self._scalars(
-                inner, Facing(_take(part.written, rows), _take(part.written, columns), faced), equal
-            )
-            self._lone(inner, _take(part.written, missing), _take(documents, missing), "missing", "missed")
-            self._lone(
-                inner, _take(part.written, spurious), _take(documents, spurious), "spurious", "surplus"
-            )
-        if line_up.are_objects:
-            self._documents[item, "expected"] += documents[:middle]
-            self._documents[item, "predicted"] += documents[middle:]
-            self._documents[item, "paired"] += faced
-            equal = list(map(eq, _take(line_up.items, rows), _take(line_up.items, columns)))
-            self._documents[item, "right"] += compress(faced, equal)
+        if None in cells.written:
+            expected, predicted = self._without_nulls(cells, expected, predicted)
+        if type(cells) is ListCells:
+            self._lists(cells, expected, predicted)
+        elif type(cells) is ObjectCells:
+            for field in cells.fields:
+                self._compare(field, *self._without_equals(field, expected, predicted))
 
-    def _table(
-        self, rule: CompiledRule, items: list[Any], documents: list[int]
-    ) -> dict[str | None, list[Any]]:
-        """The items' scalars, by key. A document with a null, empty or nested item is not counted."""
-        types = set(map(type, items))
-        if dict not in types:
-            self._refuse(items, documents, (list, NoneType))
-            return {None: items}
-        if len(types) > 1 or rule.is_map:
-            self.uncounted.update(
-                n for n, item in zip(documents, items) if rule.is_map or type(item) is not dict
-            )
-            return {}
-        table: dict[str | None, list[Any]] = {}
-        keys = self._keys(rule, items, documents)
-        for key, cells in zip(keys, values_at(keys, items)):
-            table[key] = rule.fields[key].reshape_all(cells)
-            self._refuse(table[key], documents, CONTAINERS)
-        if not any(all(are_values(cells)) for cells in table.values()):
-            has_values = map(any, zip([False] * len(items), *map(are_values, table.values())))
-            self.uncounted.update(compress(documents, map(not_, has_values)))
-        return table
+    def _without_nulls(self, cells: Cells, expected: Numbers, predicted: Numbers) -> tuple[Numbers, Numbers]:
+        """A list or an object that faces null is counted as one that faces nothing."""
+        wanted, given = ([cells.written[n] is not None for n in side] for side in (expected, predicted))
+        self._lone(cells, list(compress(expected, map(gt, wanted, given))), "missing")
+        self._lone(cells, list(compress(predicted, map(gt, given, wanted))), "spurious")
+        both = list(map(and_, wanted, given))
+        return list(compress(expected, both)), list(compress(predicted, both))
 
-    def _refuse(self, values: list[Any], documents: list[int], types: tuple[type, ...]) -> None:
-        if not set(map(type, values)).isdisjoint(types):
-            self.uncounted.update(compress(documents, map(isinstance, values, repeat(types))))
+    def _without_equals(self, cells: Cells, expected: Numbers, predicted: Numbers) -> tuple[Numbers, Numbers]:
+        differ = list(map(ne, select(cells.stand_ins, expected), select(cells.stand_ins, predicted)))
+        self._right(cells, list(compress(expected, map(not_, differ))))
+        return list(compress(expected, differ)), list(compress(predicted, differ))
 
-    def _lone(
-        self, rule: CompiledRule, scalars: list[Any], documents: list[int], kind: ErrorKind, cost: Counted
-    ) -> None:
-        """Of items that face nothing. A blank is a row when it is the item, and not inside an object."""
-        with_value = list(compress(documents, are_values(scalars)))
-        self._documents[rule, kind] += documents if rule.is_item else with_value
-        self._documents[rule, cost] += with_value
+    def _lists(self, lists: ListCells, expected: Numbers, predicted: Numbers) -> None:
+        items, line_up = lists.items, LineUp(lists, expected, predicted, self.uncounted)
+        self._right(items, [row for row, _ in line_up.equal])
+        self._lone(items, line_up.missing, "missing")
+        self._lone(items, line_up.spurious, "spurious")
+        if line_up.others:
+            rows, columns = self._without_equals(items, *zip(*line_up.others))
+            self._compare(items, rows, columns)
+            for count in WRONG_ITEM_COUNTS if type(items) is ObjectCells else ():
+                self._documents[items.rule, count] += select(items.documents, rows)
+
+    def _right(self, cells: Cells, numbers: Numbers) -> None:
+        for inner, documents in _inside(cells, numbers):
+            counts: Sequence[Counted] = ["matched"] if type(inner) is ScalarCells else ITEM_COUNTS
+            for counted in counts:
+                self._documents[inner.rule, counted] += documents
+
+    def _lone(self, cells: Cells, numbers: Numbers, kind: Literal["missing", "spurious"]) -> None:
+        """Each value inside is a row. What holds none is one itself."""
+        of_values, of_objects = LONE_COUNTS[kind]
+        for inner, documents in _inside(cells, numbers):
+            for counted in of_values if type(inner) is ScalarCells else of_objects:
+                self._documents[inner.rule, counted] += documents
+        self._documents[cells.rule, kind] += select(cells.documents, numbers and cells.without_value(numbers))
 
 
-def _common_shape(expected: Any, predicted: Any) -> type:
-    """`list`, `dict`, `object` for two scalars, and `NoneType` for two things that differ in shape."""
-    if type(expected) not in CONTAINERS and type(predicted) not in CONTAINERS:
-        return object
-    return type(expected) if type(expected) is type(predicted) else NoneType
+def _inside(cells: Cells, numbers: Numbers) -> Iterator[tuple[Cells, list[int]]]:
+    """The values, and the objects that are items, by their documents."""
+    for inner, inner_numbers in cells.inside(numbers) if numbers else ():
+        if type(inner) is ScalarCells or inner.rule.is_item:
+            yield inner, select(inner.documents, inner_numbers)
 
 
-def _take(values: list[Any], numbers: Sequence[int]) -> list[Any]:
-    return [values[number] for number in numbers]
+def _shapes(expected: Any, predicted: Any) -> str:
+    if type(expected) is list or type(predicted) is list:
+        return "a list"
+    if type(expected) is dict:
+        return "objects" if type(predicted) is dict else "an object"
+    return "an object" if type(predicted) is dict else "scalars"

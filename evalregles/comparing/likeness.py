@@ -29,15 +29,25 @@ def texts_of(items: OrderedList, number: int) -> Texts:
 
 
 def texts_of_scalars(normalised: list[Any], written: list[Any], are_items: bool) -> list[str | None]:
-    """The text that `texts_of` finds in each, if any. They are items, or what objects have at one key."""
+    """The text that `texts_of` finds in each, if any. They are the items themselves, or inside them."""
     return [
-        value[:LONGEST].casefold()
+        value
         if are_items and type(value) is str and value.strip()
-        else (value if type(value) is str else text)[:LONGEST].casefold()
+        else (value if type(value) is str else text)
         if type(text) is str and text.strip()
         else None
         for value, text in zip(normalised, written)
     ]
+
+
+def joined_texts(texts: list[str | None]) -> str | None:
+    """Those that one item has at one path."""
+    present = [text for text in texts if text is not None]
+    return " ".join(sorted(present)) if present else None
+
+
+def as_compared(texts: list[str | None]) -> list[str | None]:
+    return [text and text[:LONGEST].casefold() for text in texts]
 
 
 def likeness(first: Texts, second: Texts) -> tuple[int, bool]:

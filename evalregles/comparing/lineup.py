@@ -1,117 +1,99 @@
-"""Which items face each other, in many short lists at once. It weighs them as `SmallTable` does."""
+"""Which items face each other, in many lists at once. What is not plain is left to `pair_items`."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain, product, repeat, starmap
-from operator import add, eq, mul
-from typing import Any
+from collections.abc import Iterator
+from itertools import chain
+from operator import add, eq
 
-from msgspec import Struct
+from evalregles.comparing.assignment import Pairs, Table, align, only_best
+from evalregles.comparing.cells import ListCells, Numbers, ScalarCells, select
+from evalregles.comparing.gain import pair_gain
+from evalregles.comparing.likeness import ALIKE, as_compared, percent_in_common
+from evalregles.comparing.normalised import OrderedList
+from evalregles.comparing.normaliser import normalise_both
+from evalregles.comparing.pairing import SMALL_TABLE, break_tie, common_ends, common_items, pair_items
+from evalregles.comparing.weights import LIKENESS, RIGHT, TooManyItems
 
-from evalregles.comparing.assignment import Pairs, align, assign, clear_choices
-from evalregles.comparing.likeness import ALIKE, percent_in_common, texts_of_scalars
-from evalregles.comparing.normalised import are_values, sort_key
-from evalregles.comparing.pairing import SMALL_TABLE, common_ends, common_items
-from evalregles.comparing.weights import LIKENESS, RIGHT
-
-
-class Cells(Struct):
-    """One scalar of every item: what an object has at a key, or, with no key, the item itself."""
-
-    key: str | None
-    written: list[Any]
-    normalised: list[Any]
+Rest = tuple[list[int], list[int]]
+"""The items of two lists that have no equal."""
 
 
 class LineUp:
-    """`table` holds the items of all the expected lists, then of the predicted ones. `ends` parts them."""
+    """Items go by their numbers in their column."""
 
-    def __init__(self, table: list[Cells], ends: list[int], is_ordered: bool) -> None:
-        self.table, self.is_ordered, self.are_objects = table, is_ordered, table[0].key is not None
-        columns = [cells.normalised for cells in table]
-        self.items = list(zip(*columns)) if self.are_objects else columns[0]
-        self.pairs: Pairs = []  # items go by their numbers in the table
-        self.too_long: list[int] = []  # an item of each list that has too many left to pair here
-        self._rows: list[list[int]] = []  # of each two lists that both have items left, those items
-        self._columns: list[list[int]] = []
-        self._pair_equal_items([0, *ends])
-        if self._rows:
-            self._pair_the_others()
+    def __init__(self, lists: ListCells, expected: Numbers, predicted: Numbers, uncounted: set[int]) -> None:
+        """`uncounted` are documents to skip. It gets those whose lists are past a limit."""
+        self._uncounted = uncounted
+        self._rule, self._items, self._is_ordered = lists.rule, lists.items, lists.rule.mode != "set"
+        self.equal: Pairs = []
+        self.others: Pairs = []
+        self.missing: list[int] = []
+        self.spurious: list[int] = []
 
-    def _pair_equal_items(self, bounds: list[int]) -> None:
-        items, common, half = self.items, common_ends if self.is_ordered else common_items, len(bounds) // 2
-        for start, end, other_start, other_end in zip(bounds, bounds[1:], bounds[half:], bounds[half + 1 :]):
-            pairing = common(items[start:end], items[other_start:other_end], start, other_start)
-            rows, columns = pairing.missing, pairing.spurious
-            self.pairs += pairing.equal
-            if len(rows) * len(columns) > SMALL_TABLE:
-                self.too_long.append(start)
-            elif rows and columns:
-                self._rows.append(rows)
-                self._columns.append(columns)
-
-    def _pair_the_others(self) -> None:
-        """In a set, the values that match often settle it, and likeness is only asked of the other lists."""
-        gains = self._gains()
-        if self.are_objects and not self.is_ordered and any(gains):
-            gains = self._pair_clear_choices(gains)
-        for rows, columns, table in self._tables(self._with_likeness(gains)):
-            if any(map(any, table)):
-                chosen = align(table) if self.is_ordered else clear_choices(table)
-                for row, column in chosen or self._assign(table, rows, columns):
-                    if table[row][column]:
-                        self.pairs.append((rows[row], columns[column]))
-
-    def _pair_clear_choices(self, gains: list[float]) -> list[float]:
-        """It gives back the gains of the lists that are left."""
-        tables, gains = list(self._tables(gains)), []
-        self._rows, self._columns = [], []
-        for rows, columns, table in tables:
-            if chosen := clear_choices(table):
-                self.pairs += [(rows[row], columns[column]) for row, column in chosen]
+        rests = self._pair_equal_items(lists.bounds, expected, predicted)
+        is_plain = self._items.can_be_weighed and not self._rule.pair_by and not self._rule.is_item
+        small = []
+        for rest in rests:
+            if is_plain and len(rest[0]) * len(rest[1]) <= SMALL_TABLE:
+                small.append(rest)
             else:
-                self._rows.append(rows)
-                self._columns.append(columns)
-                gains += chain.from_iterable(table)
-        return gains
+                self._pair_on_their_own(*rest)
+        if small:
+            self._pair_by_column(small)
+        paired = set(chain.from_iterable(self.others))
+        self.missing = [row for row in self.missing if row not in paired]
+        self.spurious = [column for column in self.spurious if column not in paired]
 
-    def _tables(self, worths: list[float]) -> Iterator[tuple[list[int], list[int], list[list[float]]]]:
-        end = 0
-        for rows, columns in zip(self._rows, self._columns):
-            start, width = end, len(columns)
-            end += len(rows) * width
-            yield rows, columns, [worths[first : first + width] for first in range(start, end, width)]
+    def _pair_equal_items(self, bounds: list[int], expected: Numbers, predicted: Numbers) -> list[Rest]:
+        items, common, rests = self._items.stand_ins, common_ends if self._is_ordered else common_items, []
+        documents = self._items.documents
+        for first, second in zip(expected, predicted):
+            start, other_start = bounds[first], bounds[second]
+            pairing = common(
+                items[start : bounds[first + 1]], items[other_start : bounds[second + 1]], start, other_start
+            )
+            self.equal += pairing.equal
+            self.missing += pairing.missing
+            self.spurious += pairing.spurious
+            if pairing.missing and pairing.spurious and documents[start] not in self._uncounted:
+                rests.append((pairing.missing, pairing.spurious))
+        return rests
 
-    def _assign(self, table: list[list[float]], rows: list[int], columns: list[int]) -> Pairs:
-        """Items are sorted first, so that ties break alike however they were written."""
-        down, across = self._in_order(rows), self._in_order(columns)
-        chosen = assign([[table[row][column] for column in across] for row in down])
-        return [(down[row], across[column]) for row, column in chosen]
+    def _pair_by_column(self, rests: list[Rest]) -> None:
+        rows, columns = _every_pair(rests)
+        gains: list[float]
+        if self._is_ordered:
+            right = map(eq, select(self._items.stand_ins, rows), select(self._items.stand_ins, columns))
+            gains = list(map(add, self._items.gains(rows, columns), map(RIGHT.__mul__, right)))
+        elif type(self._items) is ScalarCells:  # those that are left in a set all differ
+            gains = [0] * len(rows)
+        elif any(gains := list(self._items.gains(rows, columns))):
+            rests, gains = self._pair_by_gain(rests, gains)
+            rows, columns = _every_pair(rests)
+        worths = self._with_likeness(rests, rows, columns, gains) if rests else []
+        for rows, columns, table in _tables(rests, worths):
+            chosen = align(table) if self._is_ordered else only_best(table)
+            if chosen is None:
+                chosen = break_tie(table, *self._normalised(rows, columns))
+            for row, column in chosen:
+                if table[row][column]:
+                    self.others.append((rows[row], columns[column]))
 
-    def _in_order(self, numbers: list[int]) -> list[int]:
-        items = [self.items[number] for number in numbers]
-        if self.are_objects:
-            items = [{c.key: v for c, v in zip(self.table, item) if v is not None} for item in items]
-        return sorted(range(len(items)), key=list(map(sort_key, items)).__getitem__)
+    def _pair_by_gain(self, rests: list[Rest], gains: list[float]) -> tuple[list[Rest], list[float]]:
+        """It gives back the lists that need likeness, and their gains."""
+        left, left_gains = [], list[float]()
+        for rows, columns, table in _tables(rests, gains):
+            if chosen := only_best(table, must_be_full=True):
+                for row, column in chosen:
+                    self.others.append((rows[row], columns[column]))
+            else:
+                left.append((rows, columns))
+                left_gains += chain.from_iterable(table)
+        return left, left_gains
 
-    def _gains(self) -> list[float]:
-        """Of every pair of every table, row by row."""
-        gains: Iterator[float] = repeat(0, sum(map(mul, map(len, self._rows), map(len, self._columns))))
-        if self.is_ordered:
-            gains = map(RIGHT.__mul__, self._each_pair(eq, self.items))
-        # The scalars that are left in a set all differ.
-        for cells in self.table if self.is_ordered or self.are_objects else ():
-            values = cells.normalised
-            if not all(flags := are_values(values)):
-                values = [value if flag else object() for value, flag in zip(values, flags)]
-            gains = map(add, gains, self._each_pair(eq, values))
-        return list(gains)
-
-    def _with_likeness(self, gains: list[float]) -> list[float]:
-        percents = []
-        for cells in self.table if gains else ():
-            texts = texts_of_scalars(cells.normalised, cells.written, are_items=not self.are_objects)
-            if texts.count(None) < len(texts):
-                percents.append([int(ratio + 0.5) for ratio in self._each_pair(percent_in_common(), texts)])
+    def _with_likeness(
+        self, rests: list[Rest], rows: Numbers, columns: Numbers, gains: list[float]
+    ) -> list[float]:
+        percents = list(self._percents(list(chain.from_iterable(chain.from_iterable(rests))), rows, columns))
         if not percents:
             return gains
         sums = best = percents[0]
@@ -122,6 +104,45 @@ class LineUp:
             for gain, percent, most in zip(gains, sums, best)
         ]
 
-    def _each_pair(self, function: Callable[[Any, Any], Any], values: list[Any]) -> Iterator[Any]:
-        rows, columns = (map(map, repeat(values.__getitem__), side) for side in (self._rows, self._columns))
-        return starmap(function, chain.from_iterable(map(product, rows, columns)))
+    def _percents(self, numbers: Numbers, rows: Numbers, columns: Numbers) -> Iterator[list[float]]:
+        """For each path that has texts: how alike every pair is there."""
+        items = self._items
+        for texts in (
+            items.texts(numbers, are_items=True) if type(items) is ScalarCells else items.texts(numbers)
+        ):
+            if texts.count(None) < len(texts):
+                text_of = dict(zip(numbers, as_compared(texts)))
+                ratios = map(percent_in_common(), select(text_of, rows), select(text_of, columns))
+                yield [(ratio + 0.5) // 1 for ratio in ratios]
+
+    def _pair_on_their_own(self, rows: list[int], columns: list[int]) -> None:
+        wanted, given = self._normalised(rows, columns)
+        try:
+            pairing = pair_items(self._rule, wanted, given, pair_gain, by_likeness=True)
+        except TooManyItems:
+            self._uncounted.add(self._items.documents[rows[0]])
+        else:
+            self.others += [(rows[row], columns[column]) for row, column in pairing.others]
+
+    def _normalised(self, rows: Numbers, columns: Numbers) -> tuple[OrderedList, OrderedList]:
+        written = self._items.written
+        return normalise_both(self._rule, select(written, rows), select(written, columns), [])
+
+
+def _tables(rests: list[Rest], worths: list[float]) -> Iterator[tuple[list[int], list[int], Table]]:
+    end = 0
+    for rows, columns in rests:
+        start, width = end, len(columns)
+        end += len(rows) * width
+        if len(rows) == 1:
+            yield rows, columns, [worths[start:end]]
+        else:
+            yield rows, columns, [worths[first : first + width] for first in range(start, end, width)]
+
+
+def _every_pair(rests: list[Rest]) -> tuple[Numbers, Numbers]:
+    """List by list, then row by row."""
+    return (
+        [row for rows, columns in rests for row in rows for _ in columns],
+        [column for rows, columns in rests for _ in rows for column in columns],
+    )

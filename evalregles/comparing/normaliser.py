@@ -1,7 +1,8 @@
 """From values as written to normalised ones. A prediction is projected on the keys in play."""
 
-from collections.abc import Hashable, Set
+from collections.abc import Callable, Hashable, Set
 from functools import partial
+from types import NoneType
 from typing import Any, NamedTuple
 
 from evalregles.comparing.compiled import CompiledRule
@@ -132,9 +133,7 @@ class ValueNormaliser:
     def _projected(self, rule: CompiledRule, written: dict[str, Any], in_play: Set[str]) -> dict[str, Any]:
         kept = {}
         for key, value in written.items():
-            is_asked = rule.scores(key) and (rule.keys is not None or not in_play or key in in_play)
-            is_forbidden = rule.settings.extra == "error" and key not in in_play and key not in rule.ignored
-            if is_asked or is_forbidden:
+            if rule.keeps_predicted(key, in_play):
                 kept[key] = value
             elif value is not None and not self.outer:  # nobody reads an alternative's
                 self.left_out.append(LeftOut(rule, key, value))
@@ -157,13 +156,16 @@ def normalise(rule: CompiledRule, value: Any) -> Any:
     return ValueNormaliser([]).normalise(rule, value)
 
 
-def normalise_scalars(rule: CompiledRule, values: list[Any], only_keys: bool = False) -> list[Any]:
+def normalise_scalars(
+    rule: CompiledRule, values: list[Any], of_texts: Callable[[list[str]], list[Any]] | None = None
+) -> list[Any]:
     """What the chain gives, never a `Spelt`, for a column that is reshaped and holds no list or object.
 
-    With `only_keys`, a text may get something cheaper: what is equal then is equal once normalised.
+    `of_texts` is a cheaper way to tell texts apart, for a column that holds nothing else.
     """
     chain, types = rule.chain, set(map(type, values))
-    of_texts = chain.keys_of_texts if only_keys else chain.apply_to_texts
+    if of_texts is None or not types <= {str, NoneType}:
+        of_texts = chain.apply_to_texts
     if types == {str}:
         return of_texts(values)
     if chain.keeps_numbers and types.isdisjoint((str, bool)):

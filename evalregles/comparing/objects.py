@@ -5,6 +5,8 @@ from collections.abc import Collection
 from itertools import chain, repeat
 from typing import Any
 
+MOST_KEYS = 64  # objects that have more between them are not worth laying out as columns
+
 
 def count_keys(objects: list[dict[str, Any]]) -> Counter[str]:
     """How many objects have each key, in the order that the keys turn up."""

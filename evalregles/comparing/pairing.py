@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from msgspec import Struct
 
 from evalregles.base import limits
-from evalregles.comparing.assignment import Pairs, align, assign, clear_choices
+from evalregles.comparing.assignment import Pairs, Table, align, assign, only_best
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.likeness import Texts, likeness, texts_of
 from evalregles.comparing.normalised import (
@@ -125,26 +125,41 @@ def pair_items(
     if is_long and (aligned := _long_lists(rule, expected, predicted, gain_of, pairing, by_likeness)):
         return aligned
     check_size(rule, len(rows), len(columns), limits.ITEMS_TO_PAIR)
-    if not is_ordered:
+    is_small = len(rows) * len(columns) <= SMALL_TABLE
+    if not is_ordered and not is_small:  # so that ties break alike, however the items were written
         rows = sorted(rows, key=lambda row: sort_key(expected[row]))
         columns = sorted(columns, key=lambda column: sort_key(predicted[column]))
+    wanted, given = [expected[row] for row in rows], [predicted[column] for column in columns]
+    table = _gain_table(rule, wanted, given, gain_of)
 
-    table = _gain_table(rule, [expected[row] for row in rows], [predicted[n] for n in columns], gain_of)
-    chosen = None
-    if isinstance(table, SmallTable) and not is_ordered:
-        chosen = clear_choices(table.worths())
+    # In a set, the values that match most often settle it.
+    chosen = only_best(table.worths(), must_be_full=True) if is_small and not is_ordered else None
     if chosen is None:
         if by_likeness:
             table.add_likeness(
-                [texts_of(expected, row) for row in rows], [texts_of(predicted, n) for n in columns]
+                [texts_of(expected, n) for n in rows], [texts_of(predicted, n) for n in columns]
             )
-        chosen = (align if is_ordered else assign)(table.worths())
+        worths = table.worths()
+        if is_ordered or not is_small:
+            chosen = (align if is_ordered else assign)(worths)
+        elif (chosen := only_best(worths)) is None:
+            chosen = break_tie(worths, wanted, given)
 
     for row, column in chosen:
         # The cells of a row face each other by their column, whatever they hold.
         if table.is_related(row, column) or (rule.is_item and is_ordered and not rule.pair_by):
             pairing.add(rows[row], columns[column], table.gain(row, column))
     return pairing.without_the_paired()
+
+
+def break_tie(worths: Table, expected: list[Any], predicted: list[Any]) -> Pairs:
+    """The items are sorted first, so that it breaks alike however they were written."""
+    down, across = (
+        sorted(range(len(items)), key=list(map(sort_key, items)).__getitem__)
+        for items in (expected, predicted)
+    )
+    chosen = assign([[worths[row][column] for column in across] for row in down])
+    return [(down[row], across[column]) for row, column in chosen]
 
 
 def _long_lists(

@@ -7,11 +7,10 @@ from typing import Any
 
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normaliser import normalise_scalars
-from evalregles.comparing.objects import values_at
+from evalregles.comparing.objects import MOST_KEYS, values_at
 from evalregles.rules.model import ANY
 
 TRIED_FIRST = 12
-MOST_KEYS = 64
 
 
 def surely_equal(rule: CompiledRule, expected: list[Any], predicted: list[Any]) -> list[bool]:
@@ -49,7 +48,7 @@ def _keys(rule: CompiledRule, values: list[Any]) -> list[Hashable]:
     values = rule.reshape_all(values)
     types = set(map(type, values))
     if types.isdisjoint((list, dict)):
-        return normalise_scalars(rule, values, only_keys=True)
+        return normalise_scalars(rule, values, rule.chain.keys_of_texts)
     keys: list[Hashable] = [None] * len(values)
     for value_type, keys_of in ((list, _keys_of_lists), (dict, _keys_of_objects)):
         if types == {value_type}:

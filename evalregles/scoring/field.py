@@ -245,6 +245,7 @@ class ScoredField:
                 self.unmatched[rule.name].keys = rule.path
                 self.unmatched[rule.name].differences += [cast(Outcome, counted)] * len(documents)
                 wrong.update(documents)
+        self._left_out += counts.left_out()
         left = set(entries).difference(answered)
         kinds = map(kind_of_error, *map(self.rule.reshape_all, (values.expected, values.predicted)))
         for entry, n, kind, gold, answer in zip(

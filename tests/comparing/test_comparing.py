@@ -1,10 +1,14 @@
 import random
+from itertools import permutations
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 import evalregles
 from evalregles.comparing import pairing
+from evalregles.comparing.assignment import only_best
 from support import counts, equal, gold, one, predictions, refusal, score, tallies
 
 
@@ -226,3 +230,26 @@ def test_repeated_runs_are_pooled_and_name_their_errors():
     assert [(d.id, d.fields) for d in report.repeats.unstable_documents] == [("d1", ["a"])]
     assert (report.repeats.mean, report.repeats.deviation) == (0.625, pytest.approx(0.17678, abs=1e-5))
     assert tallies(report)["total"]["total"] == 8
+
+
+@given(
+    st.integers(1, 4).flatmap(
+        lambda width: st.lists(
+            st.lists(st.integers(0, 4), min_size=width, max_size=width), min_size=1, max_size=4
+        )
+    )
+)
+def test_a_pairing_is_called_the_only_best_exactly_when_no_other_is_as_good(table):
+    size = max(len(table), len(table[0]))
+    pairings = {
+        frozenset(
+            (row, column)
+            for row, column in zip(range(len(table)), columns)
+            if column < len(table[0]) and table[row][column]
+        )
+        for columns in permutations(range(size))
+    }
+    totals = {pairs: sum(table[row][column] for row, column in pairs) for pairs in pairings}
+    best = [pairs for pairs, total in totals.items() if total == max(totals.values())]
+    chosen = only_best(table)
+    assert best == [frozenset(chosen)] if chosen is not None else len(best) > 1

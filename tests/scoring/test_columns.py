@@ -40,6 +40,8 @@ RULES = [
     {"normalise": []},
     {"normalise": ["number", "case"]},
     {"extra": "error"},
+    {"rows": "set"},
+    {"normalise": [{"use": "synonyms", "groups": [["Vis", ""], [1, "Visse"]]}]},
     {"fields": {"tags": {"split": ",", "as_list": True}, "rows": {"fields": {"b": {"ignore": True}}}}},
     {"fields": {"stock": {"map": True}, "rows": {"pair_by": ["a"]}, "client": {"keys": ["a", "tags"]}}},
     {"fields": {"stock": {"map": True, "nulls": [""]}, "rows": {"fields": {"a": {"split": ","}}}}},
@@ -63,21 +65,28 @@ def documents(draw):
             "rows": some(row),
             "client": row() | {"tags": some(scalar), "address": row()},
             "stock": {key: scalar() for key in draw.sample(["Vis", "VIS", "Écrou", "1", "x-1"], 2)},
-            "nested": some(lambda: {"a": scalar(), "tags": some(scalar)[:2]})[:3],
+            "nested": some(lambda: {"a": scalar(), "tags": some(scalar)[:4], "place": row()})[:4],
+            "deep": some(lambda: {"a": scalar(), "rows": some(row)[:3]})[:3],
+            "table": some(lambda: some(scalar)[:3])[:3],
         }
 
     def near(value):
         if draw.random() < 0.02:
+            return None
+        if draw.random() < 0.01:
             return draw.choice([None, "Vis", [], {}, [["Vis"]], {"z": 1}, {"$any": ["Vis", None]}])
         if isinstance(value, list):
             items = [near(item) for item in value if draw.random() < 0.9]
             return draw.sample(items, len(items)) if draw.random() < 0.5 else items
         if isinstance(value, dict):
-            return {key: near(item) for key, item in value.items() if draw.random() < 0.97}
+            kept = {key: near(item) for key, item in value.items() if draw.random() < 0.97}
+            return kept | {"confidence": scalar()} if is_prediction and draw.random() < 0.1 else kept
         return scalar() if draw.random() < 0.4 else value
 
     values = [document() for _ in range(60)]
+    is_prediction = False
     expected = [{key: near(value) for key, value in each.items()} for each in values]
+    is_prediction = True
     predicted = [{key: near(value) for key, value in each.items()} for each in values]
     return gold(*expected), predictions(*predicted[:-1], None)
 
