@@ -8,6 +8,7 @@ from evalregles.auditing.finding import Example, Points
 from evalregles.base.language import Language
 from evalregles.base.problems import shorten
 from evalregles.render.cells import csv_chunks, name_cell, number_cell, value_cell
+from evalregles.render.summary import inputs_by_role
 from evalregles.report.audit import AuditData
 from evalregles.report.common import ReportData
 from evalregles.report.comparison import Candidate, ComparisonData, Delta, System, Tested
@@ -74,12 +75,8 @@ def _sources(report: ReportData) -> Iterator[Cells]:
     if report.title:
         yield {"row": "title", "source": report.title}
     if origin := report.provenance:
-        named = [
-            ("rules", origin.rules),
-            ("gold", origin.gold),
-            *(("predictions", run) for run in origin.predictions),
-        ]
-        yield from ({"row": row, "source": each.name, "hash": each.hash} for row, each in named if each)
+        for role, each in inputs_by_role(origin):
+            yield {"row": role, "source": each.name, "hash": each.hash}
         yield {"row": "version", "source": f"evalregles {origin.version}"}
 
 

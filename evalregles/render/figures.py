@@ -35,12 +35,16 @@ def tone_of(ratio: float | None) -> Tone:
     return "" if ratio is None or ratio >= WEAK else "weak" if ratio >= BAD else "bad"
 
 
+def interval_of(figures: Figures, measure: Measure) -> tuple[float, float] | None:
+    return {"accuracy": figures.interval, "f1": figures.f1_interval, "score": None}[measure]
+
+
 def figure_cells(
     t: Language, figures: Figures, measure: Measure, link: str | None = None
 ) -> list[str | Cell]:
     """The leading measure comes first, with its bar and its interval."""
     leading = figures.value_of(measure)
-    bounds = {"accuracy": figures.interval, "f1": figures.f1_interval, "score": None}[measure]
+    bounds = interval_of(figures, measure)
     others = [figures.value_of(other) for other in _after(measure)]
     return [
         Cell(f"{t.number(figures.correct)}/{t.number(figures.total)}", link=link),

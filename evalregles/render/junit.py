@@ -8,7 +8,7 @@ from evalregles.auditing.finding import Finding
 from evalregles.base.language import Language
 from evalregles.diagnosis.warnings import IS_THE_GOLD
 from evalregles.render.outline import pair, visible
-from evalregles.render.summary import tracked_line
+from evalregles.render.summary import inputs_by_role, tracked_line
 from evalregles.report.audit import AuditData
 from evalregles.report.common import ReportData
 from evalregles.report.comparison import MEASURE_NAMES, ComparisonData, NamedTest, falls_too_far
@@ -72,12 +72,7 @@ def _properties(report: ReportData, t: Language) -> Iterator[tuple[str, str]]:
     yield "signature", report.signature
     if origin := report.provenance:
         yield "version", origin.version
-        named = [
-            ("rules", origin.rules),
-            ("gold", origin.gold),
-            *(("predictions", run) for run in origin.predictions),
-        ]
-        yield from ((name, f"{each.name} sha256:{each.hash}") for name, each in named if each)
+        yield from ((role, f"{each.name} sha256:{each.hash}") for role, each in inputs_by_role(origin))
     if isinstance(report, ScoreData):
         yield from ((tracked.name, tracked_line(t, tracked)) for tracked in report.tracked)
 

@@ -4,9 +4,9 @@ from evalregles.base.language import Language
 from evalregles.base.problems import shorten
 from evalregles.render import links
 from evalregles.render.outline import Text
-from evalregles.report.common import ReportData
+from evalregles.report.common import Named, Provenance, ReportData
 from evalregles.report.decisions import DecisionFigures
-from evalregles.report.figures import Documents, Tracked
+from evalregles.report.figures import Documents, Figures, Tracked, ValueCounts
 from evalregles.report.score import ScoreData
 
 SHORT_HASH = 12
@@ -29,23 +29,41 @@ def headline(report: ScoreData, t: Language) -> Text:
 
 
 def measures(report: ScoreData, t: Language) -> list[Text]:
-    total, values = report.total, report.total.values
+    total = report.total
     accuracy = t(
-        "Accuracy {accuracy:%}{interval}: {correct} of {total:field is|fields are} wholly right.",
+        "Accuracy {accuracy:%}{interval}: {counts}.",
         accuracy=total.accuracy,
         interval=with_interval(total.interval, t),
-        correct=total.correct,
-        total=total.total,
+        counts=field_counts(total, t),
     )
     f1 = t(
-        "F1 {f1:%}{interval}: {matched:value|values} matched, {predicted} predicted, {expected} expected.",
+        "F1 {f1:%}{interval}: {counts}.",
         f1=total.f1,
         interval=with_interval(total.f1_interval, t),
-        matched=values.matched,
-        predicted=values.predicted,
-        expected=values.expected,
+        counts=value_counts(total.values, t),
     )
     return [Text(f1), Text(accuracy)] if report.measure == "f1" else [Text(accuracy), Text(f1)]
+
+
+def field_counts(total: Figures, t: Language) -> str:
+    template = "{correct} of {total:field is|fields are} wholly right"
+    return t(template, correct=total.correct, total=total.total)
+
+
+def value_counts(values: ValueCounts, t: Language) -> str:
+    template = "{matched:value|values} matched, {predicted} predicted, {expected} expected"
+    return t(template, matched=values.matched, predicted=values.predicted, expected=values.expected)
+
+
+def perfect_counts(documents: Documents, run_count: int, t: Language) -> str:
+    """The words that follow the number of documents."""
+    perfect, answers = documents.perfect, documents.gold * run_count
+    if run_count <= 1:
+        return t("{perfect} with no error", perfect=perfect) if perfect else t("none free of errors")
+    if not perfect:
+        return t("in {runs} runs: none of those {all} answers is free of errors", runs=run_count, all=answers)
+    template = "in {runs} runs: {perfect} of those {all} answers {perfect:~has|have} no error"
+    return t(template, runs=run_count, perfect=perfect, all=answers)
 
 
 def cautions(report: ScoreData, t: Language) -> list[Text]:
@@ -95,24 +113,8 @@ def decisions(t: Language, figures: DecisionFigures | None) -> list[Text]:
 
 
 def coverage(t: Language, documents: Documents, run_count: int, system: int | None = None) -> list[Text]:
-    if run_count > 1:
-        template = (
-            "{n:document|documents} in {runs} runs: {perfect} of those {all} answers {perfect:~has|have} "
-            "no error."
-        )
-    else:
-        template = "{n:document|documents}, {perfect} with no error."
-    lines = [
-        Text(
-            t(
-                template,
-                n=documents.gold,
-                runs=run_count,
-                perfect=documents.perfect,
-                all=documents.gold * run_count,
-            )
-        )
-    ]
+    counts = perfect_counts(documents, run_count, t)
+    lines = [Text(t("{n:document|documents}, {counts}.", n=documents.gold, counts=counts))]
     if documents.failed:
         reasons = (
             t("{reason} ({n})", reason=failure_name(t, r), n=n)
@@ -168,23 +170,23 @@ def significant(t: Language, number: float | None) -> str:
     return t.number(number, decimals)
 
 
+def inputs_by_role(origin: Provenance) -> list[tuple[str, Named]]:
+    gold = [("gold", origin.gold)] if origin.gold else []
+    return [("rules", origin.rules), *gold, *(("predictions", run) for run in origin.predictions)]
+
+
 def footer(t: Language, report: ReportData) -> list[str]:
     if (origin := report.provenance) is None:
         return [t("Rules signature {signature}", signature=report.signature)]
-    named = [
-        (t("Rules"), origin.rules),
-        (t("Gold"), origin.gold),
-        *((t("Predictions"), run) for run in origin.predictions),
-    ]
+    titles = {"rules": t("Rules"), "gold": t("Gold"), "predictions": t("Predictions")}
     lines = [
         t(
             "{title}: {name} (SHA-256 {hash})",
-            title=title,
+            title=titles[role],
             name=shorten(each.name, 300),
             hash=each.hash[:SHORT_HASH],
         )
-        for title, each in named
-        if each
+        for role, each in inputs_by_role(origin)
     ]
     return [
         *lines,

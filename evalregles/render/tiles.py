@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from evalregles.base.language import Language
 from evalregles.render import links
-from evalregles.render.figures import measure_names
+from evalregles.render.figures import interval_of, measure_names
 from evalregles.render.outline import Bar, Tile
-from evalregles.render.summary import with_interval
+from evalregles.render.summary import field_counts, perfect_counts, value_counts, with_interval
 from evalregles.report.score import ScoreData
 
 if TYPE_CHECKING:  # a score need not load them
@@ -17,29 +17,19 @@ MOST_SYSTEMS = 4
 
 
 def of_score(report: ScoreData, t: Language) -> list[Tile]:
-    total, values, documents, link = report.total, report.total.values, report.documents, links.differences()
-
-    right = t(
-        "{correct} of {total:field is|fields are} wholly right", correct=total.correct, total=total.total
-    )
-    matched = t(
-        "{matched:value|values} matched, {predicted} predicted, {expected} expected",
-        matched=values.matched,
-        predicted=values.predicted,
-        expected=values.expected,
-    )
+    total, documents, link = report.total, report.documents, links.differences()
     measures = {
         "accuracy": Tile(
             t("Accuracy"),
             t.percent(total.accuracy),
-            right + with_interval(total.interval, t),
+            field_counts(total, t) + with_interval(total.interval, t),
             bar=Bar(0, total.accuracy or 0, total.interval, report.empty_baseline or None),
             link=link,
         ),
         "f1": Tile(
             "F1",
             t.percent(total.f1),
-            matched + with_interval(total.f1_interval, t),
+            value_counts(total.values, t) + with_interval(total.f1_interval, t),
             bar=Bar(0, total.f1 or 0, total.f1_interval),
             link=link,
         ),
@@ -47,11 +37,7 @@ def of_score(report: ScoreData, t: Language) -> list[Tile]:
     score = Tile(
         t("Score"), t.percent(total.score), t("With part credit"), "", Bar(0, total.score or 0), link=link
     )
-    if (runs := len(report.runs)) > 1:
-        template = "In {runs} runs: {perfect} of those {all} answers {perfect:~has|have} no error"
-        perfect = t(template, runs=runs, perfect=documents.perfect, all=runs * documents.gold)
-    else:
-        perfect = t("{perfect} with no error", perfect=documents.perfect)
+    perfect = perfect_counts(documents, len(report.runs), t)
     leading = measures.pop(report.measure, score)
     return [
         leading,
@@ -67,14 +53,13 @@ def of_comparison(report: "ComparisonData", short: dict[str, str], t: Language) 
         if number:
             total = report.comparisons[number - 1].total
             detail = t("{fixed:field|fields} fixed, {broken} broken", fixed=total.fixed, broken=total.broken)
-        bounds = {"accuracy": system.total.interval, "f1": system.total.f1_interval}.get(measure)
         ratio = system.total.value_of(measure)
         tiles.append(
             Tile(
                 f"{short[system.name]} · {measure_names(t)[measure]}",
                 t.percent(ratio),
                 detail,
-                bar=Bar(0, ratio or 0, bounds),
+                bar=Bar(0, ratio or 0, interval_of(system.total, measure)),
                 link=links.differences(system=number),
             )
         )
