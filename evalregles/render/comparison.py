@@ -91,7 +91,7 @@ def _regressions(report: ComparisonData, t: Language, room: int) -> list[Block]:
             where = {test.level: slices.get(test.name or "") if test.level == "slice" else test.name}
             found[message] = _link(number, test.tested.delta, type=test.type if typed else None, **where)
     blocks: list[Block] = [Text(t.translate(m), "bad", found.get(m)) for m in report.regressions[:room]]
-    return blocks + more(t, len(report.regressions) - room)
+    return blocks + more(t, len(report.regressions) - room, "regressions")
 
 
 def _tone(tested: Tested) -> Tone:
@@ -136,7 +136,7 @@ def _systems(report: ComparisonData, short: dict[str, str], t: Language) -> list
             for line in lines + summary.unjudged(t, system.unjudged) + summary.decisions(t, system.decisions)
         ]
     headers = [t("With no error"), *(t("{name}, mean", name=name) for name in tracked)]
-    return [figure_table(t, t("System"), rows, report.measure, headers), legend(t), *notes]
+    return [figure_table(t, t("System"), rows, report.measure, headers), *legend(t), *notes]
 
 
 def _candidate(report: ComparisonData, number: int, t: Language, room: int) -> list[Block]:
@@ -271,5 +271,5 @@ def _suspects(report: ComparisonData, t: Language, room: int) -> list[Block]:
     return [
         Text(t(template, n=report.suspect_gold_count), link=links.differences(list="suspects")),
         Table([t("Document"), t("Place"), t("Expected"), t("Predicted")], "llww", rows),
-        *more(t, len(report.suspect_gold) - room),
+        *more(t, len(report.suspect_gold) - room, "values"),
     ]

@@ -59,13 +59,13 @@ def measure_names(t: Language) -> dict[Measure, str]:
     return {"accuracy": t("Accuracy"), "f1": "F1", "score": t("Score")}
 
 
-def legend(t: Language) -> Text:
-    template = (
-        "Correct and accuracy count the fields that are wholly right; the score gives part credit. "
-        "Precision is the share of predicted values that match, recall that of expected ones, and F1 "
-        "balances the two. The interval is where the true figure lies, with 95% confidence."
+def legend(t: Language) -> list[Block]:
+    sentences = (
+        t("Correct and accuracy count the fields that are wholly right; the score gives part credit."),
+        t("Precision is the share of predicted values that match, recall that of expected ones."),
+        t("F1 balances those two. The interval is where the true figure lies, with 95% confidence."),
     )
-    return Text(t(template), "quiet")
+    return [Text(sentence, "quiet") for sentence in sentences]
 
 
 def figure_table(
@@ -99,13 +99,14 @@ def fields_and_types(report: ScoreData, t: Language, room: int) -> list[Block]:
         # The paths of a field that is always right would say nothing.
         paths = _paths(t, row, kind, measure, room) if count else []
         fields.append(Row([name, *figure_cells(t, row, measure, link), Cell(count, link=link)], paths))
-    blocks: list[Block] = [figure_table(t, t("Field"), fields, measure, [t("Differences")]), legend(t)]
+    blocks: list[Block] = [figure_table(t, t("Field"), fields, measure, [t("Differences")]), *legend(t)]
     lists = [(row, row.field, row.items) for row in report.weakest_fields() if row.items]
     lists += [(row, inner.path, inner.items) for row in report.fields for inner in row.inner_lists]
     if lists:
         headers = [t("List"), t("Expected"), t("Predicted"), t("Paired"), t("Wholly right")]
         rows = [_items(t, field, name, items, typed) for field, name, items in lists[: room // 4]]
-        blocks += [Table(headers, "lrrrr", rows, title=t("Items of lists")), *more(t, len(lists) - len(rows))]
+        blocks += [Table(headers, "lrrrr", rows, title=t("Items of lists"))]
+        blocks += more(t, len(lists) - len(rows), "lists")
     if typed:
         rows = []
         for each in sorted(report.types, key=lambda row: row.rank(measure)):
@@ -140,7 +141,7 @@ def confusions(report: ScoreData, t: Language, room: int) -> list[Block]:
     for table in [] if report.redacted else tables[: room // 4]:
         first = firsts[table.type, table.field] if report.details.confusion_cells else None
         blocks += _confusion(t, table, first, len(report.types) > 1, room)
-    return blocks + more(t, len(tables) - room // 4) if blocks else []
+    return blocks + more(t, len(tables) - room // 4, "confusion tables") if blocks else []
 
 
 def _after(measure: Measure) -> list[Measure]:
@@ -220,7 +221,7 @@ def _confusion(t: Language, confusion: Confusion, first: int | None, typed: bool
             for c in wrong[: room // 2]
         ]
         table = Table([t("Expected"), t("Predicted"), t("Documents")], "wwr", rows, title=name)
-        return [table, *more(t, len(wrong) - len(rows)), *notes]
+        return [table, *more(t, len(wrong) - len(rows), "pairs"), *notes]
     rows = [
         Row(
             [

@@ -220,8 +220,23 @@ def names(t: Language, title: str, cells: list[Cell]) -> list[Block]:
     return [Names(title, cells, Text(sentence))] if cells else []
 
 
-def more(t: Language, hidden: int) -> list[Block]:
-    return [Text(t("{n} more in the JSON report.", n=hidden), "quiet")] if hidden > 0 else []
+def more(t: Language, hidden: int, things: str) -> list[Block]:
+    """The line under a list that was cut."""
+    if hidden <= 0:
+        return []
+    counts = {
+        "confusion tables": t("{n:more confusion table|more confusion tables}", n=hidden),
+        "documents": t("{n:more document|more documents}", n=hidden),
+        "fields": t("{n:more field|more fields}", n=hidden),
+        "hints": t("{n:more hint|more hints}", n=hidden),
+        "keys": t("{n:more key|more keys}", n=hidden),
+        "lists": t("{n:more list|more lists}", n=hidden),
+        "pairs": t("{n:more pair|more pairs}", n=hidden),
+        "patterns": t("{n:more pattern|more patterns}", n=hidden),
+        "regressions": t("{n:more regression|more regressions}", n=hidden),
+        "values": t("{n:more value|more values}", n=hidden),
+    }
+    return [Text(t("The JSON report has {counts}.", counts=counts[things]), "quiet")]
 
 
 def warnings_section(t: Language, warnings: list[str]) -> Section:

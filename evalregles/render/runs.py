@@ -86,14 +86,14 @@ def _repeats(report: ScoreData, repeats: Repeats, t: Language, room: int) -> lis
             Table(
                 [t("Field"), t("Unstable"), t("Always wrong")], "lrr", rows, title=t("Documents, by field")
             ),
-            *more(t, len(shaky) - room),
+            *more(t, len(shaky) - room, "fields"),
         ]
     listed = [
         Cell(f"{field_name(None, d.id)} ({shorten(', '.join(d.fields), 80)})", link=links.document(d.id))
         for d in repeats.unstable_documents[: room // 4]
     ]
     blocks += names(t, t("The most unstable documents"), listed)
-    blocks += more(t, len(repeats.unstable_documents) - len(listed))
+    blocks += more(t, len(repeats.unstable_documents) - len(listed), "documents")
     return blocks + (
         [] if report.bascet else _charts(repeats.bands, repeats.thresholds, t("Accuracy (%)"), t)
     )
@@ -139,10 +139,10 @@ def _bascet(report: ScoreData, bascet: Bascet, t: Language, room: int) -> list[B
         (t("Mean"), bascet.mean),
         (t("Mean of best runs"), bascet.best),
     ]
-    template = (
-        "Above 350: {runs:run|runs}, and {documents:document|documents} at least once. Left out, "
-        "with no expected field: {left}."
-    )
+    template = "Above 350 out of 400: {runs:answer|answers}, on {documents:document|documents}."
+    above = t(template, runs=bascet.runs_above_350, documents=bascet.documents_above_350)
+    if bascet.left_out:
+        above += " " + t("Left out, with no expected field: {n:document|documents}.", n=bascet.left_out)
     legend = t(
         "MP is the mean score of the expected fields, weighted by their length, and MN their plain mean. "
         "With recall and precision, each out of 100, they add up to the global measure."
@@ -160,14 +160,7 @@ def _bascet(report: ScoreData, bascet: Bascet, t: Language, room: int) -> list[B
     return [
         Text(legend, "quiet"),
         table(t("Over all documents"), "", summary),
-        Text(
-            t(
-                template,
-                runs=bascet.runs_above_350,
-                documents=bascet.documents_above_350,
-                left=bascet.left_out,
-            )
-        ),
+        Text(above),
         *(
             [table(t("Each run"), t("Run"), [(short[run.name], run.bascet) for run in report.runs])]
             if len(report.runs) > 1
@@ -178,7 +171,7 @@ def _bascet(report: ScoreData, bascet: Bascet, t: Language, room: int) -> list[B
             t("Document"),
             [(Cell(field_name(None, d.id), link=links.document(d.id)), d.mean) for d in weakest],
         ),
-        *more(t, len(bascet.documents) - len(weakest)),
+        *more(t, len(bascet.documents) - len(weakest), "documents"),
         *_charts(bascet.bands, bascet.thresholds, t("Normalised score"), t),
         Table(
             [t("Normalised score"), t("Documents"), t("By best run")],
@@ -198,10 +191,9 @@ def _bascet(report: ScoreData, bascet: Bascet, t: Language, room: int) -> list[B
 def _confidence(confidence: Confidence, t: Language) -> list[Block]:
     if not confidence.fields:
         return []
-    template = (
-        "{n:field has|fields have} a confidence. The others are always reviewed: there {without:~is|are} "
-        "{without}."
-    )
+    counts = t("{n:field has|fields have} a confidence.", n=confidence.fields)
+    if confidence.without:
+        counts += " " + t("{n:other has|others have} none, and must be reviewed.", n=confidence.without)
     measures = [
         (
             "AUROC",
@@ -240,11 +232,7 @@ def _confidence(confidence: Confidence, t: Language) -> list[Block]:
     curve = [(100 * cut.coverage, 100 * (cut.accuracy or 0)) for cut in confidence.curve]
     floor = min(90, 10 * (min(y for _, y in curve) // 10))
     return [
-        Text(
-            t(template, n=confidence.fields, without=confidence.without)
-            if confidence.without
-            else t("{n:field has|fields have} a confidence.", n=confidence.fields)
-        ),
+        Text(counts),
         Table(
             [t("Measure"), t("Value"), t("Meaning")],
             "lrw",

@@ -22,6 +22,7 @@ from evalregles.report.score import ScoreData
 from evalregles.scoring.rows import Error
 
 VALUES_PER_ERROR = 3
+FEW_FIELDS = 2
 
 
 def outline(report: ScoreData, t: Language, room: int) -> Outline:
@@ -37,7 +38,7 @@ def outline(report: ScoreData, t: Language, room: int) -> Outline:
         Section(t("Fields, weakest first"), figures.fields_and_types(report, t, room)),
         Section(t("Slices"), figures.slices(report, t)),
         Section(t("Confusions"), figures.confusions(report, t, room)),
-        Section(t("Patterns"), _patterns(report, t, room)),
+        Section(t("Patterns"), _patterns(report, t, room) + _worst_documents(report, t, room)),
         Section(t("Hints"), _hints(report, t, room)),
         *runs.sections(report, t, room),
         Section(t("Errors"), _errors(report, t, room), is_a_sample=True),
@@ -93,14 +94,23 @@ def _patterns(report: ScoreData, t: Language, room: int) -> list[Block]:
         cells = [Cell(text, link=link) for text in (t.translate(pattern.summary), count)]
         rows.append(Row([name, *cells, *pair(t, example.expected, example.predicted, 28)]))
     headers = [t("Path"), t("Pattern"), t("Values"), t("Expected"), t("Predicted")]
-    blocks: list[Block] = (
-        [Table(headers, "llrww", rows), *more(t, len(report.patterns) - len(rows))] if rows else []
-    )
-    worst = [
-        Cell(f"{field_name(None, d.id)} ({d.errors}/{d.fields})", link=links.document(d.id))
-        for d in report.concentration[: room // 4]
+    hidden = len(report.patterns) - len(rows)
+    return [Table(headers, "llrww", rows), *more(t, hidden, "patterns")] if rows else []
+
+
+def _worst_documents(report: ScoreData, t: Language, room: int) -> list[Block]:
+    """A ranking says nothing of a lone document, or of those with a field or two."""
+    if report.documents.gold == 1:
+        return []
+    worst = [d for d in report.concentration if d.fields > FEW_FIELDS * len(report.runs)]
+    cells = [
+        Cell(
+            t("{id} ({n} of {total})", id=field_name(None, d.id), n=d.errors, total=d.fields),
+            link=links.document(d.id),
+        )
+        for d in worst[: room // 4]
     ]
-    return blocks + names(t, t("Documents with the most wrong fields"), worst)
+    return names(t, t("Documents with the most wrong fields"), cells)
 
 
 def _hints(report: ScoreData, t: Language, room: int) -> list[Block]:
@@ -117,7 +127,7 @@ def _hints(report: ScoreData, t: Language, room: int) -> list[Block]:
             links.differences(type=kind, field=hint.field) if (hint.type, hint.field) in differences else None
         )
         blocks += [Text(message, link=link), Code(hint.toml)]
-    return blocks + more(t, len(report.hints) - room // 4)
+    return blocks + more(t, len(report.hints) - room // 4, "hints")
 
 
 def _errors(report: ScoreData, t: Language, room: int) -> list[Block]:
@@ -126,12 +136,14 @@ def _errors(report: ScoreData, t: Language, room: int) -> list[Block]:
     for error in errors:
         name = field_name(None, error.id) + (f" ({short[error.run]})" if error.run else "")
         if error.kind == "failed":
-            failures[name] = Text(t("{id} failed: {cause}.", id=name, cause=failure_text(t, error)), "bad")
+            sentence = t("Document {id} failed: {cause}.", id=name, cause=failure_text(t, error))
+            failures[name] = Text(sentence, "bad")
             continue
         values = error.rows()
         for number, row in enumerate(values[:VALUES_PER_ERROR], 1):
             place = field_name(None, row.place or row.predicted_place or row.path)
-            place += f" (+{len(values) - number})" if number == VALUES_PER_ERROR < len(values) else ""
+            if number == VALUES_PER_ERROR < len(values):
+                place += " " + t("and {n} more", n=len(values) - number)
             rows.append(
                 Row(
                     [
@@ -146,7 +158,7 @@ def _errors(report: ScoreData, t: Language, room: int) -> list[Block]:
     blocks: list[Block] = [*([Table(headers, "lllww", rows)] if rows else []), *failures.values()]
     if len(errors) < report.error_count:
         template = (
-            "{shown} of {n:error|errors} shown. Explore them with `--report report.html`, "
+            "{shown} of {n:wrong field|wrong fields} shown. Explore them with `--report report.html`, "
             "or get them all with `--export differences=FILE.csv`."
         )
         blocks.append(Text(t(template, shown=len(errors), n=report.error_count), "quiet"))
@@ -158,6 +170,5 @@ def _unscored(report: ScoreData, t: Language, room: int) -> list[Block]:
     listed = [
         Cell(f"{field_name(row.type, row.path, typed)} ({t.number(row.values or row.count)})") for row in most
     ]
-    return names(t, t("Keys, with how many values each has"), listed) + more(
-        t, len(report.unscored) - len(most)
-    )
+    hidden = len(report.unscored) - len(most)
+    return names(t, t("Keys, with how many values each has"), listed) + more(t, hidden, "keys")

@@ -131,7 +131,7 @@ def test_nearly_perfect_never_reads_100():
 
 def test_a_long_error_list_is_cut_in_text_and_whole_elsewhere():
     report = score([{"a": "x" * 400}] * 3000, [{"a": str(n)} for n in range(3000)])
-    assert "20 of 3,000 errors shown" in report.render()
+    assert "20 of 3,000 wrong fields shown" in report.render()
     assert [error["predicted"] for error in report.to_dict()["errors"]] == list(map(str, range(3000)))
     assert report.render("csv").count("\nerror,") == 3000
 
