@@ -77,8 +77,10 @@ def _headline(report: AuditData, t: Language) -> Text:
 
 def _summary(report: AuditData, t: Language) -> list[Text]:
     tried, passed = sum(row.probes for row in report.probes), sum(row.passed for row in report.probes)
-    template = "{n:wrong value was|wrong values were} tried on {paths:path|paths}; {passed} passed as right."
-    lines = [Text(t(template, n=tried, paths=len(report.probes), passed=passed))]
+    template = (
+        "{n:value was|values were} made wrong on purpose, at {paths:path|paths}; {passed} passed as right."
+    )
+    lines = [Text(t(template, n=tried, paths=len(report.probes), passed=passed))] if tried else []
     if not report.documents:
         return [
             *lines,
@@ -87,15 +89,17 @@ def _summary(report: AuditData, t: Language) -> list[Text]:
     if not (ledger := report.ledger):
         return [*lines, Text(t("Give predictions too, to see what each equivalence is worth."), "quiet")]
     before, after = ledger.as_written / (ledger.annotated or ledger.total), ledger.correct / ledger.total
-    lines.append(
-        Text(
-            t("The rules take accuracy from {before:%} as written to {after:%}.", before=before, after=after)
-        )
-    )
+    if before == after:
+        lines.append(Text(t("The rules leave accuracy as it is, at {after:%}.", after=after)))
+    else:
+        template = "The rules take accuracy from {before:%} as written to {after:%}."
+        lines.append(Text(t(template, before=before, after=after)))
     if ledger.start and ledger.end:
-        lines.append(
-            Text(t("They take F1 from {before:%} to {after:%}.", before=ledger.start.f1, after=ledger.end.f1))
-        )
+        start, end = ledger.start.f1, ledger.end.f1
+        if start == end:
+            lines.append(Text(t("They leave F1 as it is, at {after:%}.", after=end)))
+        else:
+            lines.append(Text(t("They take F1 from {before:%} to {after:%}.", before=start, after=end)))
     return lines + summary.coverage(t, report.documents, ledger.runs)
 
 
@@ -168,6 +172,11 @@ def _points(t: Language, points: Points | None) -> list[str]:
     return [t("{delta:+}", delta=ratio) for ratio in (points.accuracy, points.f1)] if points else ["", ""]
 
 
+def _leniency(t: Language, name: str) -> str:
+    """Any other is a step or a key, and stays as the rules write it."""
+    return {"order": t("list order"), "projection": t("extra keys")}.get(name, name)
+
+
 def _ledger(ledger: Ledger, t: Language) -> list[Block]:
     def row(
         name: str, correct: int, total: int, f1: float | None, points: Points | None, start: float
@@ -193,7 +202,7 @@ def _ledger(ledger: Ledger, t: Language) -> list[Block]:
     reached = ledger.as_written / annotated
     for step in ledger.subtotals:
         total = ledger.total if step.total is None else step.total
-        rows.append(row(step.step, step.correct, total, step.f1, step.points, reached))
+        rows.append(row(_leniency(t, step.step), step.correct, total, step.f1, step.points, reached))
         reached = step.correct / max(total, 1)
     rows.append(
         row(
@@ -206,7 +215,10 @@ def _ledger(ledger: Ledger, t: Language) -> list[Block]:
             "lrrrrrb",
             rows,
             title=t("From the values as written to the score"),
-        )
+        ),
+        Text(
+            t("Each line adds one thing that the rules allow, and gives the points that it gains."), "quiet"
+        ),
     ]
     typed, lines = len({line.type for line in ledger.steps}) > 1, []
     for line in ledger.steps:
@@ -215,9 +227,8 @@ def _ledger(ledger: Ledger, t: Language) -> list[Block]:
             if line.examples
             else [Cell("")] * 2
         )
-        lines.append(
-            Row([field_name(line.type, line.field, typed), line.step, *_points(t, line.points), *example])
-        )
+        name = field_name(line.type, line.field, typed)
+        lines.append(Row([name, _leniency(t, line.step), *_points(t, line.points), *example]))
     headers = [
         t("Field"),
         t("Leniency"),
@@ -249,5 +260,9 @@ def _near(report: AuditData, t: Language, room: int) -> list[Block]:
         for n in shown
     ]
     headers = [t("Document"), t("Place"), t("Leniency"), t("Slack left"), t("Expected"), t("Predicted")]
-    count = Text(t("{shown} of {n:pair|pairs} shown.", shown=len(rows), n=report.near_count), "quiet")
-    return [Table(headers, "lllrww", rows), count] if rows else []
+    blocks: list[Block] = [Table(headers, "lllrww", rows)]
+    if len(rows) < report.near_count:
+        blocks.append(
+            Text(t("{shown} of {n:pair|pairs} shown.", shown=len(rows), n=report.near_count), "quiet")
+        )
+    return blocks if rows else []

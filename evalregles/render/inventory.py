@@ -43,7 +43,10 @@ def inventory(report: AuditData, t: Language, room: int) -> list[Block]:
     if suppliers:
         blocks.append(
             Table(
-                [t("Plugin"), t("Package"), t("Libraries")], "lll", suppliers, title=t("The code behind them")
+                [t("Plugin"), t("Package"), t("Libraries")],
+                "lll",
+                suppliers,
+                title=t("The code behind these settings"),
             )
         )
     reading = [
@@ -51,7 +54,7 @@ def inventory(report: AuditData, t: Language, room: int) -> list[Block]:
         for side in ("gold", "predictions", "policy")
         for key, setting in report.rules.get(side, {}).items()
     ]
-    return blocks + ([Code("\n".join(reading))] if reading else [])
+    return blocks + ([Text(t("Other settings"), "title"), Code("\n".join(reading))] if reading else [])
 
 
 def _table_of(origin: str, rules: str) -> str:
