@@ -52,7 +52,7 @@ def note(text: str) -> None:
 
 
 def _discard(stream: TextIO) -> None:
-    """Or Python would fail to flush it at exit, and change the exit code."""
+    """Points a broken stream at the null device, or flushing it at exit would change the exit code."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
@@ -79,12 +79,12 @@ def exit_codes(t: Language) -> Iterator[None]:
             from traceback import format_exc
 
             note(format_exc())
-        note(t("Error: {message}", message=_why(error)))
+        note(t("Error: {message}", message=_message_of(error)))
         sys.exit(COULD_NOT_RUN)
 
 
 def _note_usage(t: Language, error: click.UsageError) -> None:
-    """As click would, whose own words are only English."""
+    """Prints a usage error as click would, but in the language asked for."""
     if isinstance(error, click.exceptions.NoArgsIsHelpError):
         note(error.format_message())
         return
@@ -95,7 +95,7 @@ def _note_usage(t: Language, error: click.UsageError) -> None:
     note(t("Error: {message}", message=error.format_message()))
 
 
-def _why(error: BaseException) -> str:
+def _message_of(error: BaseException) -> str:
     if _is_out_of_memory(error):
         return "Out of memory. Run with more, or with --jobs 1. JSON Lines need the least."
     if isinstance(error, EvalreglesError):
@@ -109,7 +109,7 @@ def _why(error: BaseException) -> str:
 
 
 def _is_out_of_memory(error: BaseException | None) -> bool:
-    """A reader or a step may have been blamed for it."""
+    """Looks at causes too, since it may have been reported as the failure of a reader or a step."""
     if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
         return True
     return error is not None and _is_out_of_memory(error.__cause__)

@@ -58,7 +58,7 @@ def main(**_: object) -> None:
 def score(paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...], **options: Any) -> None:
     """Score predictions; several are repeated runs. This is the default command.
 
-    One argument alone is the side that the rules don't name.
+    If the rules name only the gold, or only the predictions, a single argument is the other.
 
     \b
     Examples:
@@ -73,7 +73,9 @@ def score(paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...]
         and (command := closest(paths[0], main.commands))
     ):
         raise EvalreglesError(f'{paths[0]}: no such file or command. Did you mean "{command}"?')
-    run_command(evalregles.evaluate, *_sides_under(options["rules"], paths, gold, predictions), **options)
+    run_command(
+        evalregles.evaluate, *_sides_given_rules(options["rules"], paths, gold, predictions), **options
+    )
 
 
 @main.command()
@@ -89,7 +91,7 @@ def score(paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...]
     type=float,
     default=0.10,
     metavar="RATIO",
-    help="The drop of a total that needs no proof. By default, 0.10.",
+    help="A total that falls by more is a regression, even if not significant. By default, 0.10.",
 )
 @click.argument("gold", type=PATH)
 @click.argument("baseline", type=PATH)
@@ -110,7 +112,7 @@ def compare(gold: str, baseline: str, candidates: tuple[str, ...], **options: An
 @side_options
 @click.argument("paths", type=PATH, nargs=-1, metavar="[GOLD [PREDICTIONS]...]")
 def audit(paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...], **options: Any) -> None:
-    """Show what the rules allow, what it is worth, and what it discards.
+    """Show what the rules allow, and whether that hides errors.
 
     \b
     Example:
@@ -135,8 +137,9 @@ def judge(
     format_name: str,
     lang: str,
 ) -> None:
-    """Ask a model about the pairs of texts that the rules reject, and keep its rulings for scoring.
+    """Ask a model to rule on the texts that the rules reject.
 
+    Its rulings are kept in a file, which scoring reads.
     Exits with 1 when a judge fails its test, or leaves a pair without an answer.
 
     \b
@@ -146,7 +149,7 @@ def judge(
     """
     from evalregles.render.judging import judging
 
-    sides = _sides_under(rules, paths, gold, predictions)
+    sides = _sides_given_rules(rules, paths, gold, predictions)
     with ProgressBar() as progress:
         result = evalregles.judge(*sides, rules, dry_run=dry_run, progress=progress)
     _show(result, judging, format_name, lang)
@@ -159,7 +162,7 @@ def judge(
 
 @main.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @rules_option
-@click.option("--type", "kind", metavar="TYPE", help="The type whose rules apply.")
+@click.option("--type", "type_name", metavar="TYPE", help="The type whose rules apply.")
 @plain_format
 @lang_option
 @click.argument("field")
@@ -167,7 +170,7 @@ def judge(
 @click.argument("predicted")
 def explain(
     rules: str | None,
-    kind: str | None,
+    type_name: str | None,
     format_name: str,
     lang: str,
     field: str,
@@ -185,10 +188,11 @@ def explain(
     """
     from evalregles.render import tools
 
-    found = evalregles.explain(field, _value(expected), _value(predicted), rules, type=kind)
-    if any(setting.key == "tolerance" for setting in found.settings):
-        found = evalregles.explain(field, _value(expected, True), _value(predicted, True), rules, type=kind)
-    _show(found, tools.explanation, format_name, lang)
+    result = evalregles.explain(field, _value(expected), _value(predicted), rules, type=type_name)
+    if any(setting.key == "tolerance" for setting in result.settings):
+        numbers = _value(expected, wants_numbers=True), _value(predicted, wants_numbers=True)
+        result = evalregles.explain(field, *numbers, rules, type=type_name)
+    _show(result, tools.explanation, format_name, lang)
 
 
 @main.command()
@@ -217,7 +221,7 @@ def init(
       evalregles init gold.jsonl
       evalregles init --example cv
     """
-    from evalregles.render.tools import worked_out
+    from evalregles.render.tools import inferred_layout
     from evalregles.rules.resolve import load_rules
 
     t = Language(lang)
@@ -225,7 +229,7 @@ def init(
     for path in written:
         note(t("Wrote {path}", path=path))
     drafted = None if example else load_rules(written[0])
-    for line in worked_out(drafted) if drafted else ():
+    for line in inferred_layout(drafted) if drafted else ():
         note(t.translate(line))
     if drafted and drafted.predictions.path:
         run_command(
@@ -237,7 +241,7 @@ def init(
             redact=False,
             exports=(),
         )
-    command = f"evalregles --regles {written[0]}" + " --lang fr" * t.french
+    command = f"evalregles --regles {written[0]}" + (" --lang fr" if t.french else "")
     if drafted and not drafted.predictions.path:
         command += " PREDICTIONS"
     note(t("Next: {command}", command=command))
@@ -257,7 +261,7 @@ def lock(rules: str, lang: str) -> None:
     note(t("Wrote {path}", path=evalregles.lock(rules)))
 
 
-@main.command()
+@main.command(short_help="List the installed steps and other plugins.")
 @plain_format
 @lang_option
 def plugins(format_name: str, lang: str) -> None:
@@ -280,10 +284,10 @@ def _sides(
     return gold, [*paths, *predictions] or None
 
 
-def _sides_under(
+def _sides_given_rules(
     rules: str | None, paths: tuple[str, ...], gold: str | None, predictions: tuple[str, ...]
 ) -> tuple[str | None, list[str] | None]:
-    """One argument alone is the side that the rules don't name."""
+    """As `_sides`, but a single argument is the predictions when the rules name only the gold."""
     from evalregles.commands.setup import side_of_lone_argument
 
     is_alone = len(paths) == 1 and gold is None and not predictions

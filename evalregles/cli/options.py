@@ -19,7 +19,13 @@ Decorator = Callable[[Any], Any]
 rules_option = click.option(
     "--regles", "rules", type=PATH, metavar="FILE", help="The rules file, looked for here and in regles/."
 )
-plain_format = click.option("--format", "format_name", type=click.Choice(FORMATS[:2]), default="text")
+plain_format = click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="What goes to standard output.",
+)
 lang_option = click.option(
     "--lang", type=click.Choice(LANGUAGES), default="en", help="The language of reports and messages."
 )
@@ -53,22 +59,21 @@ def report_options(command: Any) -> Any:
             "--jobs",
             type=click.IntRange(1, 256),
             metavar="N",
-            help="Processes to use. By default, as many as pay.",
+            help="Processes to use. By default, as many as make the run faster.",
         ),
         click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
     ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return _with_options(command, options)
 
 
 def side_options(command: Any) -> Any:
-    predictions = click.option(
-        "--predictions", type=PATH, multiple=True, help="Predictions. Repeat it for repeated runs."
-    )
-    return click.option("--gold", type=PATH, help="The gold, in place of the one that the rules name.")(
-        predictions(command)
-    )
+    options: list[Decorator] = [
+        click.option("--gold", type=PATH, help="The gold, in place of the one that the rules name."),
+        click.option(
+            "--predictions", type=PATH, multiple=True, help="Predictions. Repeat it for repeated runs."
+        ),
+    ]
+    return _with_options(command, options)
 
 
 def measure_options(command: Any) -> Any:
@@ -76,7 +81,7 @@ def measure_options(command: Any) -> Any:
         click.option(
             "--measure",
             type=click.Choice(["accuracy", "f1", "score"]),
-            help="The measure that leads, ranks and gates.",
+            help="The measure of the headline, of rankings and of gates.",
         ),
         click.option(
             "--by", multiple=True, metavar="TAG", help="Split the score by this key of the gold. Repeatable."
@@ -89,13 +94,17 @@ def measure_options(command: Any) -> Any:
             help="Write values, differences, documents or fields as .csv, .jsonl or .parquet. Repeatable.",
         ),
     ]
-    for option in reversed(options):
+    return _with_options(command, options)
+
+
+def _with_options(command: Any, options: list[Decorator]) -> Any:
+    for option in reversed(options):  # so that help lists them in this order
         command = option(command)
     return command
 
 
 def _language_in(args: list[str]) -> Language:
-    """Ahead of click, since its own errors need it too."""
+    """Reads --lang before click parses anything, so that usage errors are translated too."""
     code = "en"
     for argument, following in zip(takewhile("--".__ne__, args), [*args[1:], ""]):
         name, is_joined, value = argument.partition("=")

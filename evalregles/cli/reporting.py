@@ -43,7 +43,7 @@ def run_command(
         report.export(name, path, lang)
     print_out(report.chunks(format_name, lang, wants_colour(), is_terminal()))
     t = Language(lang)
-    if format_name != "text":  # which has just shown them
+    if format_name != "text":  # the text report has them already
         for warning in report.warnings:
             note(t("Warning: {message}", message=warning))
         for hint in getattr(report, "hints", [])[:NOTED_HINTS]:
@@ -69,7 +69,7 @@ def _export(argument: str) -> tuple[str, Path]:
 
 
 def _rows_to_keep(command: str, formats: set[str], tables: set[str]) -> int:
-    """Only those that some output shows."""
+    """The `Keep` level that the outputs need. Keeping fewer rows is quicker."""
     from evalregles.scoring.system import Keep
 
     if "values" in tables or "html" in formats:

@@ -63,7 +63,7 @@ def _plugin(plugin: Plugin, t: Language) -> list[Row]:
     return [first, *(Row(["", "", Cell(detail, "quiet")]) for detail in details if detail)]
 
 
-def worked_out(rules: Rules) -> Iterator[str]:
+def inferred_layout(rules: Rules) -> Iterator[str]:
     """What `init` wrote about the inputs, each key with its meaning from the schema of rules."""
     meanings = packaged("rules").schema["properties"]
     for side, settings in (("gold", rules.gold), ("predictions", rules.predictions)):
@@ -71,4 +71,6 @@ def worked_out(rules: Rules) -> Iterator[str]:
         yield from [f"[{side}]"] if keys else []
         for key, value in keys.items():
             meaning = meanings[side]["properties"][key].get("description", "").partition(";")[0]
+            if (key, value) == ("values", []):
+                meaning = "The record itself holds the values"
             yield f"  {key} = {inline_toml(value)}  # {meaning}"
