@@ -53,13 +53,10 @@ def as_csv(report: ReportData, t: Language) -> Iterator[bytes]:
         texts = [""] * len(columns)
         for name, cell in cells.items():
             if name in VALUE_COLUMNS or cell is not None:
-                text = (
-                    value_cell(cell)
-                    if name in VALUE_COLUMNS
-                    else name_cell(cell)
-                    if isinstance(cell, str)
-                    else number_cell(cell, t)
-                )
+                if name in VALUE_COLUMNS:
+                    text = value_cell(cell)
+                else:
+                    text = name_cell(cell) if isinstance(cell, str) else number_cell(cell, t)
                 texts[positions[name]] = text if len(text) <= LONGEST_CELL else shorten(text, LONGEST_CELL)
         return texts
 

@@ -137,11 +137,11 @@ def _evidence(finding: Finding, t: Language) -> list[Block]:
         Row([*marked_pair(t, e.expected, e.predicted, 40), t.translate(e.note or ""), field_name(None, e.id)])
         for e in finding.examples
     ]:
+        # Stored audits of 0.1.0 have the kind `optional`.
         facing = t("Passes as") if finding.kind in ("blind", "optional") else t("Other value")
         has_notes, has_ids = (any(getattr(e, name) for e in finding.examples) for name in ("note", "id"))
-        blocks.append(
-            Table([t("Value"), facing, t("Mistake") * has_notes, t("Document") * has_ids], "wwll", rows)
-        )
+        headers = [t("Value"), facing, t("Mistake") if has_notes else "", t("Document") if has_ids else ""]
+        blocks.append(Table(headers, "wwll", rows))
     if finding.toml:
         blocks += [
             Text(t("To sign for it, put this in the rules, with a reason that covers it:"), "quiet"),
@@ -157,13 +157,13 @@ def _decisions(report: AuditData, t: Language) -> list[Block]:
                 t("{name} (judge)", name=who.name)
                 if who.is_judge
                 else field_name(None, who.name) or t("unsigned"),
-                *(t("{n}", n=count) for count in (who.same, who.different, who.corrections)),
+                *map(t.number, (who.same, who.different, who.corrections)),
                 f"{who.agreed}/{who.also_ruled}" if who.also_ruled else "",
             ]
         )
         for who in report.deciders
     ]
-    agreement = t("Agrees with people") * any(who.also_ruled for who in report.deciders)
+    agreement = t("Agrees with people") if any(who.also_ruled for who in report.deciders) else ""
     headings = [t("By"), t("Same"), t("Different"), t("Corrections"), agreement]
     return [*summary.decisions(t, report.decisions), Table(headings, "lrrrr", rows)] if rows else []
 

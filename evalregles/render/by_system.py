@@ -29,15 +29,15 @@ def by_system(report: ComparisonData, short: dict[str, str], t: Language, room: 
     by_field = list(zip(*(system.fields for system in report.systems)))
     for fields in sorted(by_field, key=lambda fields: min(field.rank(measure) for field in fields)):
         first = fields[0]
-        kind = first.type if typed else None
+        type_name = first.type if typed else None
         ratios = [field.value_of(measure) for field in fields]
-        rows.append(row(field_name(kind, first.field), ratios, type=kind, field=first.field))
+        rows.append(row(field_name(type_name, first.field), ratios, type=type_name, field=first.field))
         paths = {path.path for field in fields for path in field.paths if path.differences} - {first.field}
         rows[-1].inside = [
             row(
                 field_name(None, path.removeprefix(first.field)),
                 [f1.get((first.type, path)) for f1 in f1_by_path],
-                type=kind,
+                type=type_name,
                 path=path,
             )
             for path in sorted(paths)[:room]

@@ -31,7 +31,7 @@ from evalregles.rules.model import Measure
 from evalregles.scoring.changes import Change
 
 VALUES_PER_CHANGE = 2
-NEWS: list[Tone] = ["bad", "weak", "good", ""]  # the headline is the first
+HEADLINE_ORDER: list[Tone] = ["bad", "weak", "good", ""]  # the worst conclusion is the headline
 
 
 class DeltaLine(NamedTuple):
@@ -44,7 +44,7 @@ class DeltaLine(NamedTuple):
 
 def outline(report: ComparisonData, t: Language, room: int) -> Outline:
     conclusions = [Text(t.translate(c.conclusion), _overall_tone(c)) for c in report.comparisons]
-    conclusions.sort(key=lambda text: NEWS.index(text.tone))
+    conclusions.sort(key=lambda text: HEADLINE_ORDER.index(text.tone))
     if report.regressions:
         conclusions.append(
             Text(t("{n:regression is|regressions are} listed below.", n=len(report.regressions)), "bad")
@@ -84,13 +84,13 @@ def _link(number: int, delta: float, **filters: str | int | None) -> str:
 
 
 def _regressions(report: ComparisonData, t: Language, room: int) -> list[Block]:
-    found, typed = {}, len({field.type for field in report.systems[0].fields}) > 1
+    link_of, typed = {}, len({field.type for field in report.systems[0].fields}) > 1
     for number, candidate in enumerate(report.comparisons, 1):
         slices = {name: n for n, name in enumerate(slice_names(candidate.slices))}
         for message, test in regressed_tests(candidate, report.max_drop):
             where = {test.level: slices.get(test.name or "") if test.level == "slice" else test.name}
-            found[message] = _link(number, test.tested.delta, type=test.type if typed else None, **where)
-    blocks: list[Block] = [Text(t.translate(m), "bad", found.get(m)) for m in report.regressions[:room]]
+            link_of[message] = _link(number, test.tested.delta, type=test.type if typed else None, **where)
+    blocks: list[Block] = [Text(t.translate(m), "bad", link_of.get(m)) for m in report.regressions[:room]]
     return blocks + more(t, len(report.regressions) - room, "regressions")
 
 
@@ -103,13 +103,9 @@ def _overall_tone(candidate: Candidate) -> Tone:
     totals = {_tone(tested) for tested in candidate.totals().values()}
     if "bad" in totals:
         return "bad"
-    return (
-        "weak"
-        if any(test.tested.is_regression for test in candidate.tests())
-        else "good"
-        if "good" in totals
-        else ""
-    )
+    if any(test.tested.is_regression for test in candidate.tests()):
+        return "weak"
+    return "good" if "good" in totals else ""
 
 
 def _systems(report: ComparisonData, short: dict[str, str], t: Language) -> list[Block]:
@@ -168,19 +164,28 @@ def _lines(report: ComparisonData, number: int, measure: Measure, t: Language, r
     inner, f1_before, f1_after = candidate.inner_paths(), baseline.f1_by_path(), system.f1_by_path()
     groups = []
     for before, after, delta in zip(baseline.fields, system.fields, candidate.fields):
-        kind = delta.type if typed else None
+        type_name = delta.type if typed else None
         paths = [p for p in inner.get((delta.type, delta.field), []) if p.f1.delta and measure == "f1"]
         paths.sort(key=lambda path: (not path.f1.is_significant, path.f1.delta))
         groups.append(
-            [line(field_name(kind, delta.field), before, after, delta, type=kind, field=delta.field)]
+            [
+                line(
+                    field_name(type_name, delta.field),
+                    before,
+                    after,
+                    delta,
+                    type=type_name,
+                    field=delta.field,
+                )
+            ]
         )
         groups[-1] += [
             DeltaLine(
-                field_name(kind, p.path),
+                field_name(type_name, p.path),
                 f1_before.get((p.type, p.path)),
                 f1_after.get((p.type, p.path)),
                 p.f1,
-                _link(number, p.f1.delta, type=kind, path=p.path),
+                _link(number, p.f1.delta, type=type_name, path=p.path),
             )
             for p in paths[:room]
         ]

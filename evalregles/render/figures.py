@@ -27,7 +27,7 @@ from evalregles.report.slices import slice_names
 from evalregles.rules.model import Measure
 
 WEAK, BAD = 0.95, 0.8
-TAKEN = ("wrong", "missing", "spurious")
+MISTAKES = ("wrong", "missing", "spurious")
 WIDEST_CONFUSION = 7  # columns; a wider table is shown as a list
 
 
@@ -93,11 +93,11 @@ def fields_and_types(report: ScoreData, t: Language, room: int) -> list[Block]:
     typed, measure = len(report.types) > 1, report.measure
     fields = []
     for row in report.weakest_fields():
-        kind, count = row.type if typed else None, _count(t, row.paths)
-        link = links.differences(type=kind, field=row.field) if count else None
-        name = Cell(field_name(kind, row.field), link=link)
+        type_name, count = row.type if typed else None, _count(t, row.paths)
+        link = links.differences(type=type_name, field=row.field) if count else None
+        name = Cell(field_name(type_name, row.field), link=link)
         # The paths of a field that is always right would say nothing.
-        paths = _paths(t, row, kind, measure, room) if count else []
+        paths = _paths(t, row, type_name, measure, room) if count else []
         fields.append(Row([name, *figure_cells(t, row, measure, link), Cell(count, link=link)], paths))
     blocks: list[Block] = [figure_table(t, t("Field"), fields, measure, [t("Differences")]), *legend(t)]
     lists = [(row, row.field, row.items) for row in report.weakest_fields() if row.items]
@@ -132,9 +132,11 @@ def slices(report: ScoreData, t: Language) -> list[Block]:
 def confusions(report: ScoreData, t: Language, room: int) -> list[Block]:
     """Only for the fields where some value is taken for another."""
     tables = [
-        table for table in report.confusions if table.others or any(c.verdict in TAKEN for c in table.cells)
+        table
+        for table in report.confusions
+        if table.others or any(c.verdict in MISTAKES for c in table.cells)
     ]
-    tables.sort(key=lambda table: -sum(cell.count for cell in table.cells if cell.verdict in TAKEN))
+    tables.sort(key=lambda table: -sum(cell.count for cell in table.cells if cell.verdict in MISTAKES))
     sizes = accumulate((len(table.cells) for table in report.confusions), initial=0)
     firsts = {(table.type, table.field): first for table, first in zip(report.confusions, sizes)}
     blocks: list[Block] = []
@@ -155,13 +157,13 @@ def _count(t: Language, paths: list[PathFigures]) -> str:
     return t.number(count) if count else ""
 
 
-def _paths(t: Language, field: FieldFigures, kind: str | None, measure: Measure, room: int) -> list[Row]:
+def _paths(t: Language, field: FieldFigures, type_name: str | None, measure: Measure, room: int) -> list[Row]:
     """The most differences first."""
     inner = [path for path in field.paths if path.path != field.field]
     inner.sort(key=lambda path: (-sum(path.differences.values()), path.f1 or 0))
     rows = []
     for path in inner[:room]:
-        link = links.differences(type=kind, path=path.path) if path.differences else None
+        link = links.differences(type=type_name, path=path.path) if path.differences else None
         precision, recall, f1 = (
             Cell(t.percent(r), tone_of(r) or "quiet", link=link)
             for r in (path.precision, path.recall, path.f1)
@@ -180,16 +182,16 @@ def _paths(t: Language, field: FieldFigures, kind: str | None, measure: Measure,
 
 
 def _items(t: Language, field: FieldFigures, path: str, items: ItemCounts, typed: bool) -> Row:
-    kind = field.type if typed else None
-    link = links.differences(type=kind, field=field.field) if field.correct < field.total else None
+    type_name = field.type if typed else None
+    link = links.differences(type=type_name, field=field.field) if field.correct < field.total else None
     counts = items.expected, items.predicted, items.paired, items.right
-    return Row([Cell(field_name(kind, path), link=link), *map(t.number, counts)])
+    return Row([Cell(field_name(type_name, path), link=link), *map(t.number, counts)])
 
 
 def _confusion(t: Language, confusion: Confusion, first: int | None, typed: bool, room: int) -> list[Block]:
     """`first` is the number of its first cell, when the report knows the rows of each."""
-    failed, kind = t("failed"), confusion.type if typed else None
-    name = field_name(kind, confusion.field)
+    failed, type_name = t("failed"), confusion.type if typed else None
+    name = field_name(type_name, confusion.field)
 
     def link(cell: ConfusionCell) -> str | None:
         return None if first is None else links.differences(cell=first + confusion.cells.index(cell))
@@ -213,7 +215,7 @@ def _confusion(t: Language, confusion: Confusion, first: int | None, typed: bool
         )
     if len(columns) > WIDEST_CONFUSION:
         wrong = sorted(
-            (cell for cell in confusion.cells if cell.verdict in TAKEN),
+            (cell for cell in confusion.cells if cell.verdict in MISTAKES),
             key=lambda c: -c.count,
         )
         rows = [

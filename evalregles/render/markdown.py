@@ -39,7 +39,7 @@ def _block(block: Table | Text | Code) -> Iterator[str]:
         yield "\n" + _row(Row(list(block.headers)), kept)
         yield "|" + "|".join("--:" if block.align[n] == "r" else ":--" for n in kept) + "|"
         for row in block.rows:
-            yield from (_row(own, kept) for own in (row, *row.inside))
+            yield from (_row(line, kept) for line in (row, *row.inside))
 
 
 def _row(row: Row, kept: list[int]) -> str:

@@ -100,7 +100,7 @@ class Card(Struct, tag=True):
     subject: str
     lead: str
     sentence: Text
-    """Those three in one line."""
+    """The label, the subject and the lead in one line, for text and Markdown."""
     blocks: list["Block"]
     tone: Tone = ""
 
@@ -123,7 +123,7 @@ class Section(Struct):
     title: str
     blocks: list[Block]
     is_a_sample: bool = False
-    """Of rows. A page that holds them all leaves it out."""
+    """Whether it shows only some rows. A page that holds all the rows leaves the section out."""
 
 
 class Outline(Struct):
@@ -180,7 +180,10 @@ def marked_pair(t: Language, expected: Any, predicted: Any, limit: int = 60) -> 
 
 
 def from_difference(text: str, other: str, limit: int) -> str:
-    """Case, accents and marks are seldom what is wrong, so it looks past them for a letter or a digit."""
+    """Drops the start of a long text, up to near the first letter or digit that differs.
+
+    Case, accents and marks are passed over, since they are seldom what is wrong.
+    """
     if text == other or max(len(text), len(other)) <= limit - 2:
         return text
     start = shared_start(text, other)
@@ -203,9 +206,9 @@ def _letters(text: str, start: int) -> Iterator[tuple[int, str]]:
     )
 
 
-def field_name(kind: str | None, field: str | None, with_type: bool = True) -> str:
-    """A very long one loses its middle, and a checksum keeps it apart from its like."""
-    name = " ".join(filter(None, (kind if with_type else None, field)))
+def field_name(type_name: str | None, field: str | None, with_type: bool = True) -> str:
+    """A very long name loses its middle, and gains a checksum so that two stay distinct."""
+    name = " ".join(filter(None, (type_name if with_type else None, field)))
     if len(name) <= LONGEST_NAME:
         return name
     return f"{name[:100]}…{name[-100:]} #{crc32(name.encode(errors='replace')):08x}"

@@ -70,8 +70,8 @@ def failure_text(t: Language, error: Error) -> str:
     )
 
 
-def _differences(report: ScoreData) -> dict[tuple[str | None, str], int]:
-    """Of each field, less those of failed documents, which hold nothing to examine."""
+def _difference_counts(report: ScoreData) -> dict[tuple[str | None, str], int]:
+    """By type and field, less those of failed documents, which hold nothing to examine."""
     return {
         (row.type, row.field): max(
             row.total - row.correct - row.errors["failed"],
@@ -82,15 +82,15 @@ def _differences(report: ScoreData) -> dict[tuple[str | None, str], int]:
 
 
 def _patterns(report: ScoreData, t: Language, room: int) -> list[Block]:
-    typed, rows, differences = len(report.types) > 1, [], _differences(report)
+    typed, rows, differences = len(report.types) > 1, [], _difference_counts(report)
     for number, pattern in enumerate(report.patterns[: room // 2]):
         count, example = t.number(pattern.count), pattern.examples[0]
         if pattern.examined < differences.get((pattern.type, pattern.field), 0):
             count = t("{n} of {examined} examined", n=pattern.count, examined=pattern.examined)
-        kind = pattern.type if typed else None
-        of_path = links.differences(type=kind, path=pattern.path)
+        type_name = pattern.type if typed else None
+        of_path = links.differences(type=type_name, path=pattern.path)
         link = links.differences(pattern=number) if report.details.pattern_rows else of_path
-        name = Cell(field_name(kind, pattern.path), link=of_path)
+        name = Cell(field_name(type_name, pattern.path), link=of_path)
         cells = [Cell(text, link=link) for text in (t.translate(pattern.summary), count)]
         rows.append(Row([name, *cells, *pair(t, example.expected, example.predicted, 28)]))
     headers = [t("Path"), t("Pattern"), t("Values"), t("Expected"), t("Predicted")]
@@ -115,16 +115,18 @@ def _worst_documents(report: ScoreData, t: Language, room: int) -> list[Block]:
 
 def _hints(report: ScoreData, t: Language, room: int) -> list[Block]:
     blocks: list[Block] = []
-    differences = _differences(report)
+    differences = _difference_counts(report)
     for hint in report.hints[: room // 4]:
         message = t.translate(hint.message)
         if hint.examined < differences.get((hint.type, hint.field), 0):
             message += " " + t(
                 "Only the first {n:difference was|differences were} examined.", n=hint.examined
             )
-        kind = hint.type if len(report.types) > 1 else None
+        type_name = hint.type if len(report.types) > 1 else None
         link = (
-            links.differences(type=kind, field=hint.field) if (hint.type, hint.field) in differences else None
+            links.differences(type=type_name, field=hint.field)
+            if (hint.type, hint.field) in differences
+            else None
         )
         blocks += [Text(message, link=link), Code(hint.toml)]
     return blocks + more(t, len(report.hints) - room // 4, "hints")

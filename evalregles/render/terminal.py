@@ -89,7 +89,7 @@ class Writer:
 
     def _cells(self, row: Row, indent: str = "") -> list[Cell]:
         cells = [cell if isinstance(cell, Cell) else Cell(cell) for cell in row.cells]
-        texts = [_bar(cell.bar) * self.colour if cell.bar else visible(cell.text) for cell in cells]
+        texts = [_bar(cell.bar) if cell.bar and self.colour else visible(cell.text) for cell in cells]
         return [
             Cell((indent if n == 0 else "") + text, cell.tone)
             for n, (cell, text) in enumerate(zip(cells, texts))

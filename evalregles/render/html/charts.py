@@ -1,5 +1,6 @@
 """A chart's figures as SVG coordinates."""
 
+from math import ceil
 from typing import NamedTuple
 
 from evalregles.render.outline import Chart
@@ -21,7 +22,7 @@ def plot(chart: Chart) -> Plot:
     step: int = next(
         m * 10**power for power in range(12) for m in (1, 2, 5) if 5 * m * 10**power >= high - low
     )
-    steps = int(-((low - high) // step))
+    steps = ceil((high - low) / step)
 
     def x(value: float) -> float:
         return round(LEFT + (RIGHT - LEFT) * (value - left) / (right - left), 1)

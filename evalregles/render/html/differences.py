@@ -25,7 +25,7 @@ class Side(Struct, omit_defaults=True, gc=False):
     value: Value = None
     marks: list[Range] = []
     compared: str | None = None
-    """The normalised value, where the marks could not be carried back from it. They are then its own."""
+    """The normalised value, when the marks could not be carried back from it. They then apply to it."""
 
 
 class Difference(Struct, omit_defaults=True, gc=False):
@@ -90,8 +90,11 @@ def mark(sides: tuple[Side, Side], written: tuple[Any, Any], normalised: Any) ->
     texts = _text(normalised[0]), _text(normalised[1])
     ranges = changes(*texts)
     carried = list(map(as_written, map(_text, written), texts, ranges))
-    for side, text, own, back in zip(sides, texts, ranges, carried):
-        side.marks, side.compared = (own, text) if None in carried or back is None else (back, None)
+    for side, text, on_normalised, on_written in zip(sides, texts, ranges, carried):
+        if on_written is None or None in carried:
+            side.marks, side.compared = on_normalised, text
+        else:
+            side.marks, side.compared = on_written, None
 
 
 def _text(value: Any) -> str:

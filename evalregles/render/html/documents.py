@@ -35,7 +35,10 @@ class Documents:
         return base64.b64encode(b"".join([*chunks, packer.flush()])).decode()
 
     def _lines(self) -> Iterator[bytes]:
-        """The script reads the last two only once one of their documents is opened."""
+        """For each batch: its errors and counts, its right values, and its sources.
+
+        The script parses the last two only once one of their documents is opened.
+        """
         first = 0
         for batch in batches(self._details.systems):
             positions = range(first, first := first + len(batch.ids))

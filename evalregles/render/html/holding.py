@@ -17,12 +17,13 @@ WORST_SHARE = 0.4  # of both limits, with those that the overview names
 LISTED = 100  # no list of the overview is longer
 
 
-class Candidate(NamedTuple):
+class RankedDocument(NamedTuple):
     position: int
     size: float
     is_named: bool
     badness: int
-    lot: float
+    draw: float
+    """A seeded random number, which picks the sample and breaks ties."""
 
 
 def held_positions(report: ScoreData | ComparisonData, count: int) -> set[int] | None:
@@ -31,12 +32,18 @@ def held_positions(report: ScoreData | ComparisonData, count: int) -> set[int] |
     spools = (spool for rows in systems for spool in (rows.errors, rows.right_values, rows.sources))
     if count <= MOST_DOCUMENTS and sum(spool.size for spool in spools if spool) <= MOST_BYTES:
         return None
-    worst, sample, named, lots, first = list[Candidate](), list[Candidate](), _named(report), Random(0), 0
+    worst, sample, named, draws, first = (
+        list[RankedDocument](),
+        list[RankedDocument](),
+        _named(report),
+        Random(0),
+        0,
+    )
     for batch in batches(systems):
-        candidates = list(_candidates(batch, first, named, lots))
-        worst += (each for each in candidates if each.is_named or each.badness)
-        sample += candidates
-        first += len(candidates)
+        documents = list(_ranked_documents(batch, first, named, draws))
+        worst += (each for each in documents if each.is_named or each.badness)
+        sample += documents
+        first += len(documents)
         if len(sample) > 4 * MOST_DOCUMENTS:
             worst, sample = _shortlists(worst, sample)
     held: set[int] = set()
@@ -50,14 +57,16 @@ def held_positions(report: ScoreData | ComparisonData, count: int) -> set[int] |
     return held
 
 
-def _shortlists(worst: list[Candidate], sample: list[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
+def _shortlists(
+    worst: list[RankedDocument], sample: list[RankedDocument]
+) -> tuple[list[RankedDocument], list[RankedDocument]]:
     return (
-        nsmallest(MOST_DOCUMENTS, worst, key=lambda each: (not each.is_named, -each.badness, each.lot)),
-        nsmallest(MOST_DOCUMENTS, sample, key=lambda each: each.lot),
+        nsmallest(MOST_DOCUMENTS, worst, key=lambda each: (not each.is_named, -each.badness, each.draw)),
+        nsmallest(MOST_DOCUMENTS, sample, key=lambda each: each.draw),
     )
 
 
-def _candidates(batch: Batch, first: int, named: set[str], lots: Random) -> Iterator[Candidate]:
+def _ranked_documents(batch: Batch, first: int, named: set[str], draws: Random) -> Iterator[RankedDocument]:
     sizes, wrong = Counter[str](), [Counter[str]() for _ in batch.errors]
     for block, of_system in zip(batch.errors, wrong):
         for line in block.splitlines():
@@ -70,8 +79,8 @@ def _candidates(batch: Batch, first: int, named: set[str], lots: Random) -> Iter
         badness = Counter({name: max(w[name] for w in wrong) - min(w[name] for w in wrong) for name in sizes})
     share = (sum(map(len, batch.right_values)) + len(batch.sources)) / len(batch.ids)
     for position, name in enumerate(batch.ids, first):
-        yield Candidate(
-            position, share + sizes.get(name, 0), name in named, badness.get(name, 0), lots.random()
+        yield RankedDocument(
+            position, share + sizes.get(name, 0), name in named, badness.get(name, 0), draws.random()
         )
 
 
