@@ -1,6 +1,7 @@
 """The manual's examples work, and its links lead somewhere."""
 
 import re
+import shutil
 import tomllib
 
 import pytest
@@ -71,8 +72,10 @@ def test_every_public_name_exists():
 
 
 def test_the_walk_through():
-    for source, name in re.findall(r"cp (\S+) (\S+)", blocks("walkthrough.md", "sh")[0]):
-        write(name, (ROOT / source).read_bytes())
+    example, *copies = map(str.split, blocks("walkthrough.md", "sh")[0].splitlines())
+    cli(*example[1:])
+    for _, source, name in copies:
+        shutil.copy(source, name)
 
     def follow(session):
         for command, shown in re.findall(r"(?m)^\$ evalregles (.*)\n([^$]*)", session):
