@@ -261,11 +261,11 @@ def lock(rules: str, lang: str) -> None:
     note(t("Wrote {path}", path=evalregles.lock(rules)))
 
 
-@main.command(short_help="List the installed steps and other plugins.")
+@main.command()
 @plain_format
 @lang_option
 def plugins(format_name: str, lang: str) -> None:
-    """List the installed steps, similarities, matchers, judges and readers."""
+    """List the installed steps and other plugins."""
     from evalregles.hooks.registry import registry
     from evalregles.render import tools
 

@@ -194,3 +194,24 @@ def test_a_report_spares_standard_input_globs_and_the_rules_own_data():
     assert cli("--regles", "r.toml", *MIXED, "--report", "runs/a.json").exit_code == 2
     with Path("runs/a.json").open("rb") as file:
         assert process(MIXED[0], "-", "--report", "runs/a.json", stdin=file).returncode == 2
+
+
+def test_a_cut_list_says_what_it_leaves_out():
+    report = score([{"a": 1}], [{"a": 1, **{f"k{n}": n for n in range(12)}}])
+    assert "The JSON report has 2 more keys." in report.render()
+    assert "Le rapport JSON contient 2 autres clés." in report.render(lang="fr")
+
+
+@pytest.mark.parametrize(
+    ("fields", "documents", "is_shown"), [("abc", 2, True), ("ab", 2, False), ("abc", 1, False)]
+)
+def test_the_worst_documents_are_named_only_where_that_tells_them_apart(fields, documents, is_shown):
+    report = score([dict.fromkeys(fields, 1)] * documents, [dict.fromkeys(fields, 2)] * documents)
+    assert report.concentration
+    assert ("Documents with the most wrong fields" in report.render()) == is_shown
+
+
+def test_the_ledger_translates_its_own_words_but_not_steps():
+    report = evalregles.audit(*MIXED)
+    assert [line.step for line in report.ledger.subtotals] == ["projection", "text", "order"]
+    assert re.search(r"(?m)^  clés en plus .*\n  text .*\n  ordre des listes ", report.render(lang="fr"))
