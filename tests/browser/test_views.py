@@ -190,19 +190,19 @@ def test_users_text_stays_text(show):
 
 def test_past_its_size_the_page_says_what_it_holds(show, monkeypatch):
     monkeypatch.setattr(holding, "MOST_DOCUMENTS", 100)
-    expected = [{"a": f"a{n}", "b": f"b{n}"} for n in range(3000)]
+    expected = [{"a": f"a{n}", "b": f"b{n}", "c": f"c{n}"} for n in range(3000)]
     predicted = [values | {"a": "x"} if n % 2 else values for n, values in enumerate(expected)]
-    report = score(expected, [*predicted[:-1], {"a": "x", "b": "x"}])
+    report = score(expected, [*predicted[:-1], dict.fromkeys("abc", "x")])
     page = show(report, "#differences?path=a")
     assert "holds 100 of the 3,000 documents" in page.inner_text(".notice")
     assert re.fullmatch(r"1,500 differences, of which this page holds \d\d", status(page))
     follow(page, "Overview")
-    follow(page, "d3000 (2/2)")
-    assert texts(page, ".fields .expected") == ["a2999", "b2999"]
+    follow(page, "d3000 (3 of 3)")
+    assert texts(page, ".fields .expected") == ["a2999", "b2999", "c2999"]
     page = show(report, "#documents?show=perfect")
     name = texts(page, "#view td.l")[-1]
     follow(page, name)
-    assert texts(page, ".fields .expected") == [f"{field}{int(name[1:]) - 1}" for field in "ab"]
+    assert texts(page, ".fields .expected") == [f"{field}{int(name[1:]) - 1}" for field in "abc"]
     assert "may be one of the others" in show(report, "#document?id=d1").inner_text(".notice")
 
 
