@@ -150,7 +150,9 @@ class _Resolver:
         installed = registry().matchers
         for index, use in enumerate(written):
             options = dict(use) if isinstance(use, dict) else {"use": use}
-            if (name := options.pop("use")) not in installed:
+            if (name := options.pop("use", None)) is None:  # the schema has refused it
+                continue
+            if name not in installed:
                 self._report(origin.at(index), registry().unknown("matcher", name, list(installed)))
                 continue
             try:

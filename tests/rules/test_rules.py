@@ -47,6 +47,7 @@ def test_every_problem_comes_at_once_with_its_path_and_a_suggestion():
         ('[chains]\ntext = ["case"]', "already has this name"),
         ("[fields.a]\nthreshold = 0.9", "needs a `similarity`"),
         ('[fields.a]\nsimilarity = "levenstein"', 'Did you mean "levenshtein"'),
+        ('[fields.a]\naccept = [{ use = ["contains"] }]', "fields.a.accept[0].use"),
         ('[fields.a]\nwaive = ["blind"]', "needs a `reason`"),
         ("[fields.a.fields.b]\nweight = 0.5", "only a top-level field"),
         ('[fields.a]\nnormalise = [{ use = "replace", pattern = "(", by = "" }]', "re.sub"),
