@@ -66,7 +66,7 @@ def compare(
     default_names, systems = zip(
         *(_named(number, data) for number, data in enumerate([baseline, *candidates]))
     )
-    if names is not None and len(set(names)) != len(systems):
+    if names is not None and not len(names) == len(set(names)) == len(systems):
         raise EvalreglesError(f"`names` must give {len(systems)} different names, the baseline's first.")
     resolved, by = checked_rules(rules, locked, measure), tag_names(by)
     with Session(resolved, jobs, scheduler, progress) as session:

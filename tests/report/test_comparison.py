@@ -213,7 +213,8 @@ def test_systems_are_named_unless_the_argument_is_a_file():
     report = evalregles.compare("g.jsonl", "old=p.jsonl", "lr=0.1.jsonl", "new=lr=*.jsonl")
     assert [system.name for system in report.systems] == ["old", "lr=0.1.jsonl", "new"]
     assert [system.name for system in compare(*systems(0, 1), names=["a", "b"]).systems] == ["a", "b"]
-    assert "2 different names" in refusal(compare, *systems(0, 1), names=["a"])
+    for names in (["a"], ["a", "a", "b"]):
+        assert "2 different names" in refusal(compare, *systems(0, 1), names=names)
 
 
 def test_suspect_gold_is_by_value():
