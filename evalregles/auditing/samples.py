@@ -77,9 +77,10 @@ def add_gold(samples: Samples, document_type: str | None, root: CompiledRule, va
             distinct = _distinct(scalars if is_lenient(rule.settings) else scalars[:OF_A_PLAIN_RULE])
             sample = Sample(distinct, dict(zip(_patterns(distinct.values()), distinct.values())))
             if rule.unique:
-                sample.lists = {len(items): items for items in level.lists if 0 < len(items) <= LONGEST_LIST}
+                by_size = {len(items): items for items in level.lists if 0 < len(items) <= LONGEST_LIST}
+                sample.lists = {size: _unmarked(items) for size, items in by_size.items()}
             if wholes:
-                sample.lists = dict(enumerate(value.copy() for value in wholes[:LISTS]))
+                sample.lists = dict(enumerate(_unmarked(wholes[:LISTS])))
             elif rule.is_item and rule.settings.rows == "set":
                 rows = [row for row in level.lists if 1 < len(row) <= LONGEST_LIST and row != row[::-1]]
                 sample.rows = dict(enumerate(rows[:LISTS]))
@@ -117,6 +118,11 @@ def add_predictions(samples: Samples, field: ScoredField, ids: list[str]) -> Non
             _patterns(pair.expected for pair in pairs), _patterns(pair.predicted for pair in pairs)
         )
         samples.setdefault(where, Sample()).merge(Sample(accepted=dict(zip(patterns, pairs))))
+
+
+def _unmarked(values: list[Any]) -> list[Any]:
+    """What a matcher takes whole, as a plain list or object again, since probes also run without it."""
+    return [value.copy() if type(value) in WHOLES else value for value in values]
 
 
 def _distinct(scalars: list[Any]) -> dict[Any, Any]:

@@ -181,3 +181,8 @@ def test_the_inventory_names_packages_options_and_reasons():
 
 def test_a_misspelt_key_is_found_from_the_gold_alone():
     assert 'Did you mean "name"?' in audit([{"name": "a"}], keys=["nmae"]).failures()[0]
+
+
+def test_a_lone_box_is_probed_as_a_list_of_one():
+    report = audit([[0, 0, 5, 5]], accept=["overlap"], as_list=True, unique=True)
+    assert {finding.loss for finding in findings(report, "blind")} == {"near", "repeats"}
