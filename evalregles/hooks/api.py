@@ -39,9 +39,8 @@ class Normaliser(Struct, frozen=True):
     """The options that choose between two readings of one text. A hint takes them from the gold alone."""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.accepts, tuple | list) or not all(
-            isinstance(kind, type) for kind in self.accepts
-        ):
+        is_sequence = isinstance(self.accepts, tuple | list)
+        if not is_sequence or not all(isinstance(accepted, type) for accepted in self.accepts):
             raise TypeError("`accepts` must be a tuple of types, such as (str,)")
 
 
@@ -159,6 +158,8 @@ class Judge(Struct, frozen=True):
 
 
 class Hooks:
+    """A plugin implements any of these, as a function marked with `hookimpl`."""
+
     @hookspec
     def evalregles_normalisers(self) -> list[Normaliser]:
         """The steps that `normalise` may name."""

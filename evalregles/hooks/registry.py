@@ -24,6 +24,8 @@ YIELDING_NAMES = frozenset(
 
 
 class Package:
+    """An installed distribution that has an entry point for evalregles."""
+
     def __init__(self, distribution: metadata.Distribution) -> None:
         self._distribution = distribution
         self.entry_modules: set[str] = set()  # the top-level ones that its entry points name
@@ -56,6 +58,8 @@ class Package:
 
 
 class Installed(Generic[T]):
+    """A step, similarity, matcher, judge or reader, with the package and the module that supply it."""
+
     def __init__(self, plugin: T, package: Package, module: str) -> None:
         self.plugin: T = plugin
         self.package, self.module = package, module
@@ -72,13 +76,13 @@ class Installed(Generic[T]):
 
     def libraries(self) -> dict[str, str]:
         names = getattr(self.plugin, "libraries", None)
-        found = {}
+        versions = {}
         for name in self.package.requirements() if names is None else names:
             try:
-                found[name] = metadata.version(name)
+                versions[name] = metadata.version(name)
             except metadata.PackageNotFoundError:
                 continue  # required on another platform only
-        return found
+        return versions
 
     def failure(self, error: BaseException, doing: str) -> EvalreglesError:
         return EvalreglesError(
@@ -88,10 +92,11 @@ class Installed(Generic[T]):
 
 
 class Registry:
+    """All that the installed packages supply, by name."""
+
     def __init__(self) -> None:
         self.warnings: list[str] = []
-        self._packages: dict[str, Package] = {}
-        self._modules: dict[str, str] = {}
+        self._suppliers: dict[str, tuple[Package, str]] = {}  # each plugin's package and top-level module
         self._manager = pluggy.PluginManager("evalregles")
         self._manager.add_hookspecs(Hooks)
         self._register_entry_points()
@@ -111,8 +116,9 @@ class Registry:
         for number, point in enumerate(metadata.entry_points(group="evalregles")):
             assert point.dist is not None
             package = packages.setdefault(id(point.dist), Package(point.dist))
-            self._packages[str(number)], self._modules[str(number)] = package, point.module.partition(".")[0]
-            package.entry_modules.add(self._modules[str(number)])
+            module = point.module.partition(".")[0]
+            package.entry_modules.add(module)
+            self._suppliers[str(number)] = package, module
             try:
                 plugin = point.load()
                 if not self._manager.is_registered(plugin):
@@ -128,31 +134,31 @@ class Registry:
                 )
         self.warnings.sort()
 
-    def _collect(self, hook: str, kind: type[T]) -> dict[str, Installed[T]]:
-        found: dict[str, Installed[T]] = {}
+    def _collect(self, hook: str, plugin_type: type[T]) -> dict[str, Installed[T]]:
+        by_name: dict[str, Installed[T]] = {}
         for implementation in getattr(self._manager.hook, hook).get_hookimpls():
-            package = self._packages[implementation.plugin_name]
+            package, module = self._suppliers[implementation.plugin_name]
             try:
                 plugins = list(implementation.function())
-                if not all(isinstance(plugin, kind) for plugin in plugins):
-                    raise TypeError(f"it must return a list of {kind.__name__}")
+                if not all(isinstance(plugin, plugin_type) for plugin in plugins):
+                    raise TypeError(f"it must return a list of {plugin_type.__name__}")
             except Exception as error:
                 raise EvalreglesError(
                     f"The hook {hook} of the package {package.name} failed: "
                     f"{type(error).__name__}: {error}. Fix or uninstall that package."
                 ) from error
             for plugin in plugins:
-                rival = found.get(plugin.name)
+                rival = by_name.get(plugin.name)
                 if rival and plugin.name in YIELDING_NAMES and rival.package.is_bundled != package.is_bundled:
                     if package.is_bundled:
                         continue
                 elif rival:
                     raise EvalreglesError(
-                        f"The packages {found[plugin.name].package.name} and {package.name} both claim "
+                        f"The packages {rival.package.name} and {package.name} both claim "
                         f'the name "{plugin.name}". Uninstall one, or rename what it provides.'
                     )
-                found[plugin.name] = Installed(plugin, package, self._modules[implementation.plugin_name])
-        return found
+                by_name[plugin.name] = Installed(plugin, package, module)
+        return by_name
 
 
 def _roots(modules: set[str]) -> Iterator[Path]:
@@ -166,4 +172,5 @@ def registry() -> Registry:
 
 @lru_cache(maxsize=1)
 def _registry(search_path: tuple[str, ...]) -> Registry:
+    """The argument is only the cache's key: another `sys.path` may hold other packages."""
     return Registry()
