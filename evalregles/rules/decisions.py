@@ -65,7 +65,7 @@ def read_decisions(files: list[RuleFile], patterns: list[str]) -> Decisions:
     texts = list(map(_text, paths))
     lines: list[Decision] = []
     for path, text in zip(paths, texts):
-        lines += _lines(str(path), text, len(lines))
+        lines += _parsed(str(path), text, len(lines))
     content = "\n".join(line.strip() for text in texts for line in text.split("\n") if line.strip())
     return Decisions(list(map(str, paths)), hash_of_bytes(content.encode()), _standing(lines))
 
@@ -86,7 +86,8 @@ def _matches(pattern: str) -> list[Path]:
     return list(map(Path, sorted(glob.glob(pattern, recursive=True), key=natural_order)))  # noqa: PTH207
 
 
-def _lines(name: str, text: str, first: int) -> Iterator[Decision]:
+def _parsed(name: str, text: str, first: int) -> Iterator[Decision]:
+    """Decisions are numbered through all the files, here from `first`."""
     numbered = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     records, schema = [], packaged("decision")
     for number, line in numbered:
@@ -112,11 +113,10 @@ def _lines(name: str, text: str, first: int) -> Iterator[Decision]:
 
 
 def _disagree(first: Decision, second: Decision) -> bool:
-    is_one_mind = second.judge is not None or first.by == second.by is not None
-    return not is_one_mind and (first.verdict, value_key(first.corrected)) != (
-        second.verdict,
-        value_key(second.corrected),
-    )
+    has_one_author = second.judge is not None or (first.by is not None and first.by == second.by)
+    if has_one_author:
+        return False
+    return first.verdict != second.verdict or value_key(first.corrected) != value_key(second.corrected)
 
 
 def _standing(lines: list[Decision]) -> list[Decision]:

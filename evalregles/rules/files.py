@@ -3,7 +3,8 @@
 import glob
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +88,7 @@ def _read(path: Path, descendants: tuple[Path, ...]) -> list[RuleFile]:
 
 
 def _finite(text: str) -> float:
-    if not abs(number := float(text)) < float("inf"):
+    if not isfinite(number := float(text)):
         raise ValueError(f"{text} is not a finite number")
     return number
 
@@ -100,6 +101,7 @@ def _with_ancestors(
     descendants: tuple[Path, ...],
     given_schemas: dict[str, dict[str, Any]],
 ) -> list[RuleFile]:
+    """The files that this one extends, then itself, with its paths resolved and its schemas read."""
     ancestors = []
     if isinstance(parent := table.get("extends"), str) and parent:
         if not (folder / parent).is_file():
@@ -131,7 +133,7 @@ def _with_ancestors(
     return [*ancestors, RuleFile(name, table, schemas, hash_of_bytes(content), synonym_files)]
 
 
-def _each(value: Any, change: Any) -> Any:
+def _each(value: Any, change: Callable[[Any], Any]) -> Any:
     if isinstance(value, dict):
         return {key: change(item) for key, item in value.items()}
     return list(map(change, value)) if isinstance(value, list) else change(value)

@@ -68,18 +68,24 @@ class InputSettings(Struct, frozen=True):
     def places_of_values(self) -> list[Location]:
         """Those that `values` names, in the order to try them."""
         values: Any = self.values
-        return [] if values is None else values if values and isinstance(values[0], list) else [values]
+        if values is None:
+            return []
+        return values if values and isinstance(values[0], list) else [values]
 
     @property
     def id_column(self) -> str | None:
         """The column that marks a table's header. None when records need no id."""
         if self.id is None:
             return None if self.join == "position" else "id"
-        return self.id if isinstance(self.id, str) else str(self.id[0]) if self.id else ""
+        if isinstance(self.id, str):
+            return self.id
+        return str(self.id[0]) if self.id else ""
 
     @property
     def type_column(self) -> str | None:
-        return "type" if self.type is None else self.type if isinstance(self.type, str) else None
+        if self.type is None:
+            return "type"
+        return self.type if isinstance(self.type, str) else None
 
     def schema_of(self, document_type: str | None) -> str | None:
         return self.schema.get(document_type or "") if isinstance(self.schema, dict) else self.schema

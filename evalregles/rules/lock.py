@@ -23,9 +23,8 @@ def lock_path(rules: Rules) -> Path:
         raise EvalreglesError("A lock stands beside a rules file. Name one with --regles.")
     path = Path(rules.files[-1].name)
     # `cv.v1` and `cv.v2` need two locks, and `mine.lock` one that is not itself.
-    return (
-        path.with_suffix(".lock") if path.suffix.lower() == ".toml" else path.with_name(path.name + ".lock")
-    )
+    is_toml = path.suffix.lower() == ".toml"
+    return path.with_suffix(".lock") if is_toml else path.with_name(path.name + ".lock")
 
 
 def lock_text(rules: Rules, gold_hash: str | None, readers: Iterable[str]) -> str:

@@ -23,7 +23,7 @@ INHERITED = (
     "judge",
     "question",
 )
-OWN = (
+NOT_INHERITED = (
     "keys",
     "map",
     "pair_by",
@@ -69,8 +69,10 @@ def has_alternatives(value: dict[str, Any]) -> bool:
 
 def table_path(document_type: str | None, path: FieldPath) -> tuple[str, ...]:
     """Where the rule of a field is written."""
-    root = ("types", document_type) if document_type else () if path else ("document",)
-    return *root, *(key for name in path for key in ("fields", name))
+    keys = tuple(key for name in path for key in ("fields", name))
+    if document_type:
+        return "types", document_type, *keys
+    return keys or ("document",)
 
 
 class Origin(Struct, frozen=True):
@@ -88,6 +90,8 @@ class Origin(Struct, frozen=True):
 
 
 class Rule(Struct, frozen=True):
+    """How a record or a field is compared. Apart from the last two, these are the keys of its table."""
+
     normalise: tuple[Step, ...] = ()
     mode: str = "set"
     keys: list[str] | None = None
@@ -115,7 +119,9 @@ class Rule(Struct, frozen=True):
     different: list[list[Any]] = []
     waive: list[str] = []
     fields: dict[str, "Rule"] = {}
+    """The rules that are declared inside this one."""
     origins: dict[str, Origin] = {}
+    """Where each key is set. A default has no entry."""
 
     def handed_down(self, **changes: Any) -> "Rule":
         """The rule of a field inside this one."""
@@ -183,6 +189,8 @@ class Decision(Struct, gc=False):
 
 
 class Decisions(Struct, frozen=True):
+    """What all the files of decisions hold, the judges' included."""
+
     files: list[str] = []
     hash: str = ""
     standing: list[Decision] = []
@@ -190,9 +198,12 @@ class Decisions(Struct, frozen=True):
 
 
 class Rules(Struct, frozen=True):
+    """A rules file, resolved."""
+
     files: list[RuleFile]
     """The file given comes last, after those it extends."""
     document: Rule
+    """The rule of a record whose type has none in `types`."""
     types: dict[str, Rule]
     gold: InputSettings
     predictions: InputSettings
@@ -206,11 +217,14 @@ class Rules(Struct, frozen=True):
     def of_type(self, name: str | None) -> Rule:
         return self.types.get(name or "", self.document)
 
-    def declared(self, declaration: Declaration) -> Rule:
-        rule = self.of_type(declaration.type)
-        for name in declaration.path:
+    def at(self, document_type: str | None, path: FieldPath) -> Rule:
+        rule = self.of_type(document_type)
+        for name in path:
             rule = rule.field(name)
         return rule
+
+    def declared(self, declaration: Declaration) -> Rule:
+        return self.at(declaration.type, declaration.path)
 
     def schema_files(self, path: str) -> dict[str, Any]:
         return next(file.schemas[path] for file in self.files if path in file.schemas)

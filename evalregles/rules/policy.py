@@ -9,7 +9,7 @@ from evalregles.hooks.api import Reader
 from evalregles.hooks.registry import Installed, registry
 from evalregles.rules.model import FieldPath, Origin, Rules
 
-LENIENCIES = (
+LENIENT_KEYS = (
     "normalise",
     "keys",
     "nulls",
@@ -24,7 +24,7 @@ LENIENCIES = (
     "aliases",
     "judge",
 )
-DEFAULTS = {"mode": "set", "extra": "ignore"}
+LENIENT_DEFAULTS = {"mode": "set", "extra": "ignore"}
 
 
 def merge_policies(tables: list[tuple[dict[str, Any], Origin]]) -> tuple[dict[str, Any], list[str]]:
@@ -34,7 +34,8 @@ def merge_policies(tables: list[tuple[dict[str, Any], Origin]]) -> tuple[dict[st
     for table, origin in tables:
         for key, value in table.get("policy", {}).items():
             earlier = policy.get(key, value)
-            if (earlier and not value) if key == "require_reason" else not set(value) <= set(earlier):
+            is_looser = (earlier and not value) if key == "require_reason" else set(value) - set(earlier)
+            if is_looser:
                 problems.append(
                     f"{origin.at('policy', key)}: it loosens the policy of a file that it extends."
                 )
@@ -48,6 +49,7 @@ def breaches(rules: Rules) -> Iterator[str]:
         yield from _forbidden_steps(rules)
     if rules.policy.get("require_reason"):
         yield from _missing_reasons(rules)
+        yield from _replaced_chains(rules)
 
 
 def _forbidden_steps(rules: Rules) -> Iterator[str]:
@@ -75,25 +77,29 @@ def _missing_reasons(rules: Rules) -> Iterator[str]:
     strict: set[tuple[FieldPath, str]] = set()
     for declaration in rules.declarations:
         table = declaration.table
-        lenient = [key for key in LENIENCIES if table.get(key) not in (None, False, "", [], {}, ["text"])]
-        lenient += ["rows"] * (table.get("rows") == "set")
+        lenient = [key for key in LENIENT_KEYS if table.get(key) not in (None, False, "", [], {}, ["text"])]
+        if table.get("rows") == "set":
+            lenient.append("rows")
         # A default needs no reason, unless it undoes a stricter setting.
-        for key in table.keys() & DEFAULTS.keys():
-            if table[key] != DEFAULTS[key]:
+        for key in table.keys() & LENIENT_DEFAULTS.keys():
+            if table[key] != LENIENT_DEFAULTS[key]:
                 strict.add((declaration.path, key))
             elif any((declaration.path[:depth], key) in strict for depth in range(len(declaration.path) + 1)):
                 lenient.append(key)
         if lenient and not table.get("reason", "").strip():
             yield f"{declaration.origin}: the policy requires a `reason` for `{min(lenient)}`."
-    chains: set[str] = set()
+
+
+def _replaced_chains(rules: Rules) -> Iterator[str]:
+    earlier: set[str] = set()
     for file in rules.files:
-        own = file.table["chains"].keys() if isinstance(file.table.get("chains"), dict) else set()
-        for name in sorted(own & chains):
+        defined = file.table["chains"].keys() if isinstance(file.table.get("chains"), dict) else set()
+        for name in sorted(defined & earlier):
             yield (
                 f"{Origin(file.name, ('chains', name))}: reasons were given for the chain that this "
                 "replaces. Rename it."
             )
-        chains |= own
+        earlier |= defined
 
 
 def permits(policy: Mapping[str, Any], installed: Installed[Any]) -> bool:
@@ -116,4 +122,5 @@ def _is_trusted(policy: Mapping[str, Any], installed: Installed[Any]) -> bool:
 
 
 def _spelling(package: str) -> str:
+    """As pip compares names."""
     return re.sub(r"[-_.]+", "-", package).lower()

@@ -2,20 +2,20 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import structs
 
+from evalregles.base.paths import KeyPath
 from evalregles.base.problems import EvalreglesError, did_you_mean
-from evalregles.base.validation import packaged
+from evalregles.base.validation import Violation, packaged
 from evalregles.hooks.registry import YIELDING_NAMES, registry
 from evalregles.rules.decisions import read_decisions
 from evalregles.rules.files import RulesSource, read_rule_files
 from evalregles.rules.inputs import InputSettings
 from evalregles.rules.model import (
     EVERY_KEY,
-    Decisions,
     Declaration,
     FieldPath,
     Measure,
@@ -41,14 +41,17 @@ def resolve(files: list[RuleFile], measure: Measure | None = None) -> Rules:
 
 def refuse(problems: list[str]) -> None:
     if problems := list(dict.fromkeys(problems)):
-        heading = [f"The rules have {len(problems)} problems:"] * (len(problems) > 1)
+        heading = [f"The rules have {len(problems)} problems:"] if len(problems) > 1 else []
         raise EvalreglesError("\n  ".join(heading + problems))
 
 
 class _Resolver:
+    """It notes each problem and carries on, so that one run names them all."""
+
     def __init__(self, files: list[RuleFile]) -> None:
         self.files, self.builder = files, Builder()
         self.problems: list[str] = []
+        self.built: dict[Origin, tuple[Step, ...] | tuple[MatcherUse, ...]] = {}  # each `normalise`, `accept`
         self.tables = [(self._checked(file), Origin(file.name, (), file is not files[-1])) for file in files]
         self.chains = {
             name: (chain, origin.at("chains", name))
@@ -69,51 +72,50 @@ class _Resolver:
             if name in registry().normalisers and name not in YIELDING_NAMES:
                 self._report(origin, "a step already has this name. Rename the chain.")
             self._steps(chain, origin, [], (name,))
-        chains: dict[Origin, tuple[Any, ...]] = {}
         for declaration in self.declarations:
             if (written := declaration.table.get("normalise")) is not None:
                 origin = declaration.origin.at("normalise")
-                chains[origin] = tuple(self._steps(written, origin, [], ()))
+                self.built[origin] = tuple(self._steps(written, origin, [], ()))
             if (written := declaration.table.get("accept")) is not None:
                 origin = declaration.origin.at("accept")
-                chains[origin] = tuple(self._matchers(written, origin))
+                self.built[origin] = tuple(self._matchers(written, origin))
         self._check_judges()
         for declaration in self.declarations:
             self._check_table(declaration)
         default = Rule(normalise=tuple(self._steps(["text"], Origin("default"), [], ())))
-        shared = [declaration for declaration in self.declarations if declaration.type is None]
-        names = dict.fromkeys(
-            declaration.type for declaration in self.declarations if declaration.type is not None
-        )
+        shared = [d for d in self.declarations if d.type is None]
         types = {
-            name: self._rule(default, shared + [d for d in self.declarations if d.type == name], 0, chains)
-            for name in names
+            name: self._rule(default, shared + [d for d in self.declarations if d.type == name])
+            for name in dict.fromkeys(d.type for d in self.declarations if d.type is not None)
         }
         policy, loosened = merge_policies(self.tables)
-        document = self._rule(default, shared, 0, chains)
-        gold, predictions = self._side("gold"), self._side("predictions")
-        measures: list[Any] = [
-            "accuracy",
-            *(table["measure"] for table, _ in self.tables if "measure" in table),
-        ]
+        decisions = self._last("decisions", [])
         rules = Rules(
-            self.files,
-            document,
-            types,
-            gold,
-            predictions,
-            policy,
-            self.declarations,
-            self.builder,
-            measures[-1],
-            {name: table for name, (table, _) in self.judges.items()},
-            self._decisions(),
+            files=self.files,
+            document=self._rule(default, shared),
+            types=types,
+            gold=self._side("gold"),
+            predictions=self._side("predictions"),
+            policy=policy,
+            declarations=self.declarations,
+            builder=self.builder,
+            measure=self._last("measure", "accuracy"),
+            judges={name: table for name, (table, _) in self.judges.items()},
+            decisions=read_decisions(self.files, [decisions] if isinstance(decisions, str) else decisions),
         )
         refuse([*self.problems, *loosened, *breaches(rules)])
         return rules
 
+    def _last(self, key: str, default: Any) -> Any:
+        """A top-level key, from the last file that sets it."""
+        return next((table[key] for table, _ in reversed(self.tables) if key in table), default)
+
     def _report(self, origin: Origin, problem: str) -> None:
         self.problems.append(f"{origin}: {problem}")
+
+    def _report_options(self, origin: Origin, name: str, violations: Iterable[Violation]) -> None:
+        for path, why in violations:
+            self._report(origin.at(*path), f"{name}: {why}")
 
     def _checked(self, file: RuleFile) -> dict[str, Any]:
         """The file less what its schema refuses, so that the rest can still be checked."""
@@ -125,6 +127,7 @@ class _Resolver:
     def _steps(
         self, chain: list[Any], origin: Origin, steps: list[Step], within: tuple[str, ...]
     ) -> list[Step]:
+        """Appends a chain to `steps`. `within` names the chains that are being expanded around it."""
         installed = registry().normalisers
         for index, written in enumerate(chain):
             options = dict(written) if isinstance(written, dict) else {"use": written}
@@ -134,8 +137,7 @@ class _Resolver:
                 try:
                     steps.append(self.builder.step(installed[name], options, tuple(steps)))
                 except BadOptions as bad:
-                    for path, why in bad.violations:
-                        self._report(origin.at(index, *path), f"{name}: {why}")
+                    self._report_options(origin.at(index), name, bad.violations)
             elif name in within:
                 self._report(origin.at(index), f'the chain "{name}" contains itself.')
             elif name in self.chains and options:
@@ -158,8 +160,7 @@ class _Resolver:
             try:
                 yield MatcherUse(installed[name], options)
             except BadOptions as bad:
-                for path, why in bad.violations:
-                    self._report(origin.at(index, *path), f"{name}: {why}")
+                self._report_options(origin.at(index), name, bad.violations)
 
     def _check_judges(self) -> None:
         """Without building them, which would load a model."""
@@ -167,16 +168,9 @@ class _Resolver:
         for table, origin in self.judges.values():
             options = dict(table)
             if (name := options.pop("use", None)) in installed:
-                for path, why in option_violations(installed[name].plugin, options):
-                    self._report(origin.at(*path), f"{name}: {why}")
+                self._report_options(origin, name, option_violations(installed[name].plugin, options))
             elif name is not None:
                 self._report(origin.at("use"), registry().unknown("judge", name, list(installed)))
-
-    def _decisions(self) -> Decisions:
-        written: Any = next(
-            (table["decisions"] for table, _ in reversed(self.tables) if "decisions" in table), []
-        )
-        return read_decisions(self.files, [written] if isinstance(written, str) else written)
 
     def _check_table(self, declaration: Declaration) -> None:
         table, origin = declaration.table, declaration.origin
@@ -198,13 +192,7 @@ class _Resolver:
                     origin.at(key), f"this key is not inherited, and cannot apply to a record. {fix}"
                 )
 
-    def _rule(
-        self,
-        parent: Rule,
-        declarations: list[Declaration],
-        depth: int,
-        chains: dict[Origin, tuple[Any, ...]],
-    ) -> Rule:
+    def _rule(self, parent: Rule, declarations: list[Declaration], depth: int = 0) -> Rule:
         """Later declarations win, key by key; what none sets is inherited."""
         settings: dict[str, Any] = {}
         origins: dict[str, Origin] = {}
@@ -215,37 +203,37 @@ class _Resolver:
                 continue
             for key, value in declaration.table.items():
                 origins[key] = declaration.origin.at(key)
-                settings[key] = chains.get(origins[key], value)
+                settings[key] = self.built.get(origins[key], value)
         rule = parent.handed_down(**settings, origins=origins)
         if "threshold" in settings and rule.similarity is None and not inner:
             self._report(origins["threshold"], 'it needs a `similarity`, such as "levenshtein".')
-        fields = {
-            name: self._rule(rule, declaration, depth + 1, chains) for name, declaration in inner.items()
-        }
-        if rule.map and (
-            rule.keys or rule.pair_by or any(k != EVERY_KEY or v.ignore for k, v in fields.items())
-        ):
+        rule = structs.replace(
+            rule, fields={name: self._rule(rule, inner[name], depth + 1) for name in inner}
+        )
+        self._check_key_names(rule)
+        return rule
+
+    def _check_key_names(self, rule: Rule) -> None:
+        fields, origins = rule.fields, rule.origins
+        names_a_field = any(name != EVERY_KEY or field.ignore for name, field in fields.items())
+        if rule.map and (rule.keys or rule.pair_by or names_a_field):
             advice = f'Put the rule of its values under `fields."{EVERY_KEY}"`.'
             self._report(origins["map"], f"the keys of a map are data, so no rule can name one. {advice}")
         spellings = [*fields, *(alias for inner in fields.values() for alias in inner.aliases)]
         for field in fields.values():
             for alias in (alias for alias in field.aliases if spellings.count(alias) > 1):
                 self._report(field.origins["aliases"], f'"{alias}" already names a key here. Keep one.')
-        unscored = [
-            k for k in rule.pair_by if k not in (rule.keys or [k]) or (k in fields and fields[k].ignore)
-        ]
-        if unscored:
-            self._report(
-                origins["pair_by"], f'"{unscored[0]}" is not scored, so items cannot be paired by it.'
-            )
-        return rule.changed((), fields=fields)
+        for key in rule.pair_by:
+            if (rule.keys and key not in rule.keys) or (key in fields and fields[key].ignore):
+                self._report(origins["pair_by"], f'"{key}" is not scored, so items cannot be paired by it.')
+                break
 
     def _side(self, side: str) -> InputSettings:
         settings: dict[str, Any] = {}
         for table, origin in self.tables:
-            own = table.get(side, {})
-            settings |= own
-            for key, problem in _reading_problems(own):
+            written = table.get(side, {})
+            settings |= written
+            for key, problem in _reading_problems(written):
                 self._report(origin.at(side, key), problem)
         return InputSettings.of(settings)
 
@@ -292,7 +280,7 @@ def _declarations(table: dict[str, Any], origin: Origin) -> Iterator[Declaration
         yield from within(name, (), rule, origin.at("types", name))
 
 
-def _without(value: Any, refused: set[Any], path: tuple[Any, ...]) -> Any:
+def _without(value: Any, refused: set[KeyPath], path: KeyPath) -> Any:
     if isinstance(value, dict):
         return {k: _without(v, refused, (*path, k)) for k, v in value.items() if (*path, k) not in refused}
     if isinstance(value, list):

@@ -51,9 +51,9 @@ class _LocalFiles:
 
     def add(self, uri: str, path: Path, schema: Any) -> None:
         self.contents[uri], self.paths[uri] = schema, path
-        own_id = schema.get("$id", schema.get("id")) if isinstance(schema, dict) else None
-        if isinstance(own_id, str):
-            self._folders.setdefault(urljoin(uri, own_id), path.parent)
+        declared_id = schema.get("$id", schema.get("id")) if isinstance(schema, dict) else None
+        if isinstance(declared_id, str):
+            self._folders.setdefault(urljoin(uri, declared_id), path.parent)
         self._folders.setdefault(uri, path.parent)
 
     def read(self, uri: str) -> Any:

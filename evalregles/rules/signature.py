@@ -10,8 +10,9 @@ from evalregles.base import jsonio
 from evalregles.base.hashing import hash_of_bytes, hash_of_source
 from evalregles.base.version import __version__
 from evalregles.hooks.registry import Installed, registry
-from evalregles.rules.model import INHERITED, OWN, Rule, Rules
+from evalregles.rules.model import INHERITED, NOT_INHERITED, Rule, Rules
 
+# Those whose source can change a verdict.
 DECIDING_FOLDERS = ("base", "comparing", "hooks", "inputs", "rules", "running", "scoring", "steps")
 SHORT = 16  # hexadecimal digits
 
@@ -20,7 +21,7 @@ def resolved_document(rules: Rules, readers: Iterable[str] = ()) -> dict[str, An
     """`readers` names those in use. The bundled ones are part of evalregles' own source."""
     installed = registry()
     steps = {step.name: step.installed for rule in rules.all() for step in rule.normalise}
-    measures = {
+    similarities = {
         rule.similarity: installed.similarities[rule.similarity] for rule in rules.all() if rule.similarity
     }
     plugin_readers = {n: installed.readers[n] for n in readers if not installed.readers[n].package.is_bundled}
@@ -32,7 +33,7 @@ def resolved_document(rules: Rules, readers: Iterable[str] = ()) -> dict[str, An
         "document": _table(rules.document, None),
         "types": {name: _table(rule, None) for name, rule in sorted(rules.types.items())},
         "steps": _suppliers(steps),
-        "similarities": _suppliers(measures),
+        "similarities": _suppliers(similarities),
         "matchers": _suppliers({use.name: use.installed for rule in rules.all() for use in rule.accept}),
         "readers": _suppliers(plugin_readers),
         "judges": dict(sorted(rules.judges.items())),
@@ -59,11 +60,9 @@ def written(rule: Rule, key: str) -> Any:
         return [step.written() for step in value]
     if key == "tolerance":
         return {name: _plain_number(bound) for name, bound in sorted(value.items())}
-    return (
-        sorted(value, key=jsonio.canonical)
-        if key in ("keys", "nulls", "pair_by", "aliases", "waive") and value
-        else _plain_number(value)
-    )
+    if key in ("keys", "nulls", "pair_by", "aliases", "waive") and value:
+        return sorted(value, key=jsonio.canonical)
+    return _plain_number(value)
 
 
 def _plain_number(value: Any) -> Any:
@@ -75,7 +74,7 @@ def _table(rule: Rule, parent: Rule | None) -> dict[str, Any]:
     usual = parent.handed_down() if parent else Rule()
     table = {
         key: written(rule, key)
-        for key in INHERITED + OWN
+        for key in INHERITED + NOT_INHERITED
         if jsonio.canonical(written(rule, key)) != jsonio.canonical(written(usual, key))
         or (parent is None and key in ("normalise", "mode", "extra"))
     }
