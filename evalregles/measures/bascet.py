@@ -9,12 +9,16 @@ from msgspec import Struct
 
 from evalregles.measures.distribution import ROUNDING, Band, Threshold, distribution
 
-GOOD = 350
+GOOD = 350  # of 400, for the sum of the four scores
 
 
 class BascetScores(NamedTuple):
+    """One run of one document, each from 0 to 100."""
+
     mp: float
+    """The mean score of the expected fields, weighted by their length."""
     mn: float
+    """Their plain mean."""
     recall: float
     precision: float
 
@@ -71,8 +75,8 @@ def measure_document(fields: Sequence[ExpectedField], filled: int) -> BascetScor
     return BascetScores(mp, mn, 100 * answered / len(fields), 100 * answered / filled)
 
 
-def mean(measures: Iterable[Sequence[float]]) -> BascetMeasures | None:
-    columns = list(zip(*measures))[:4]
+def mean(scores: Iterable[Sequence[float]]) -> BascetMeasures | None:
+    columns = list(zip(*scores))
     return _with_sum([fsum(column) / len(column) for column in columns]) if columns else None
 
 

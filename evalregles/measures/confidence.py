@@ -2,6 +2,7 @@
 
 from collections import Counter
 from math import fsum
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -21,6 +22,7 @@ class ConfidenceTally(Mergeable):
     documents: Counter[float] = counter()
     """The fields and runs of a document that share a confidence may fail together, so they count once."""
     without: int = 0
+    """The fields that have none."""
 
 
 class Cut(Struct):
@@ -53,47 +55,56 @@ class Confidence(Struct):
     curve: list[Cut]
 
 
+class _Level(NamedTuple):
+    """The fields that have one confidence."""
+
+    confidence: float
+    right: int
+    wrong: int
+
+
 def summarise(tally: ConfidenceTally) -> Confidence:
-    stated = sorted(tally.documents, reverse=True)
-    levels = [(level, tally.right[level], tally.wrong[level]) for level in stated]
+    levels = [_Level(c, tally.right[c], tally.wrong[c]) for c in sorted(tally.documents, reverse=True)]
     everything = tally.right.total() + tally.wrong.total() + tally.without
     best = {target: Automation(None, 0, 0.0, None, target / 1000) for target in TARGETS}
     curve: list[Cut] = []
     right = count = observations = ordered_pairs = 0
-    for level, good, bad in levels:
-        ordered_pairs += bad * (2 * right + good)  # ties count half
-        right, count = right + good, count + good + bad
-        cut = level, count, count / everything, right / count
-        observations += tally.documents[level]
+    for level in levels:
+        ordered_pairs += level.wrong * (2 * right + level.right)  # ties count half
+        right += level.right
+        count += level.right + level.wrong
+        observations += tally.documents[level.confidence]
+        cut = level.confidence, count, count / everything, right / count
         lower_bound = wilson(right / count, observations)[0]
         for target in TARGETS:
             if 1000 * lower_bound >= target:
                 best[target] = Automation(*cut, target / 1000)
-        if not curve or level == stated[-1] or (count - curve[-1].fields) * CURVE_POINTS >= everything:
+        if not curve or level is levels[-1] or (count - curve[-1].fields) * CURVE_POINTS >= everything:
             curve.append(Cut(*cut))
     bins = _bins(levels)
-    squares = fsum(good * (1 - level) ** 2 + bad * level**2 for level, good, bad in levels)
+    squares = fsum(
+        level.right * (1 - level.confidence) ** 2 + level.wrong * level.confidence**2 for level in levels
+    )
+    gaps = fsum(b.fields * abs(b.accuracy - b.confidence) for b in bins)
     return Confidence(
         fields=count,
         without=everything - count,
         auroc=ordered_pairs / (2 * right * (count - right)) if 0 < right < count else None,
         brier=squares / count if count else None,
-        calibration_error=fsum(b.fields * abs(b.accuracy - b.confidence) for b in bins) / count
-        if count
-        else None,
+        calibration_error=gaps / count if count else None,
         automation=list(best.values()),
         reliability=bins,
         curve=curve,
     )
 
 
-def _bins(levels: list[tuple[float, int, int]]) -> list[Bin]:
-    groups: dict[int, list[tuple[float, int, int]]] = {}
-    for entry in reversed(levels):
-        groups.setdefault(min(int(entry[0] * BINS), BINS - 1), []).append(entry)
+def _bins(levels: list[_Level]) -> list[Bin]:
+    groups: dict[int, list[_Level]] = {}
+    for level in reversed(levels):
+        groups.setdefault(min(int(level.confidence * BINS), BINS - 1), []).append(level)
     bins = []
     for group in groups.values():
-        size = sum(good + bad for _, good, bad in group)
-        stated = fsum(level * (good + bad) for level, good, bad in group)
-        bins.append(Bin(size, stated / size, sum(good for _, good, _ in group) / size))
+        size = sum(level.right + level.wrong for level in group)
+        stated = fsum(level.confidence * (level.right + level.wrong) for level in group)
+        bins.append(Bin(size, stated / size, sum(level.right for level in group) / size))
     return bins

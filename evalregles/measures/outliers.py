@@ -12,13 +12,11 @@ def p_value_of_being_worse(part: RatioSums, total: RatioSums, repeats: int) -> f
     other_parts, other_wholes = total.parts - part.parts, total.wholes - part.wholes
     if not part.wholes or not other_wholes or part.parts * other_wholes >= other_parts * part.wholes:
         return 1.0
-    worth = effective_size(total, repeats) / total.wholes
-    size = max(1, round(min(worth * part.wholes, effective_size(part, repeats))))
-    other_size = max(1, round(worth * other_wholes))
-    right, other_right = (
-        round(size * part.parts / part.wholes),
-        round(other_size * other_parts / other_wholes),
-    )
+    effective_share = effective_size(total, repeats) / total.wholes
+    size = max(1, round(min(effective_share * part.wholes, effective_size(part, repeats))))
+    other_size = max(1, round(effective_share * other_wholes))
+    right = round(size * part.parts / part.wholes)
+    other_right = round(other_size * other_parts / other_wholes)
     all_right, p_value = right + other_right, 0.0
     for count in range(right, max(0, all_right - other_size) - 1, -1):
         ways = _log_choose(size, count) + _log_choose(other_size, all_right - count)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
-from math import comb
+from math import ceil, comb
 from typing import Any
 
 import numpy as np
@@ -61,10 +61,10 @@ def permutation_tests(
     p_values, p_adjusted, margins = np.ones(count), np.ones(count), np.zeros(count)
     varying, numbers = np.unique(entries.statistics, return_inverse=True)
     if len(varying):
-        systems = [
+        baseline, candidate = (
             Ratios(side.parts[varying], side.wholes[varying], side.runs) for side in (baseline, candidate)
-        ]
-        sizes = np.abs(_null_deltas(systems[0], systems[1], structs.replace(entries, statistics=numbers)))
+        )
+        sizes = np.abs(_null_deltas(baseline, candidate, structs.replace(entries, statistics=numbers)))
         spread = np.sqrt(np.einsum("ij,ij->j", sizes, sizes) / len(sizes))
         sizes /= np.maximum(spread, TIE)
         p_values[varying] = (sizes >= sizes[0] - TIE).mean(axis=0)
@@ -90,11 +90,9 @@ def _adjusted(sizes: Numbers, is_total: NDArray[np.bool_], level: float) -> tupl
         np.min([reached(n, values) for n, values in enumerate(maxima)], axis=0, initial=draws).ravel()
     )
     for number, half in enumerate(halves):
-        p_adjusted[half], of_draws = (
-            np.searchsorted(rarest, reached(number, values), "right") / draws
-            for values in (sizes[0, half], ranked[number])
-        )
-        critical[half] = ranked[number][of_draws >= level].max()
+        p_adjusted[half] = np.searchsorted(rarest, reached(number, sizes[0, half]), "right") / draws
+        p_of_draws = np.searchsorted(rarest, reached(number, ranked[number]), "right") / draws
+        critical[half] = ranked[number][p_of_draws >= level].max()
     return p_adjusted, critical
 
 
@@ -111,9 +109,8 @@ def _null_deltas(baseline: Ratios, candidate: Ratios, entries: Entries) -> Numbe
     draws = len(deals) ** len(documents) if is_exact else int(np.clip(affordable, FEWEST_DRAWS, MOST_DRAWS))
 
     moved = np.zeros((draws, 2, count))
-    for start, size, chunk in _chunks(
-        entries, len(documents), max(1, MOST_CELLS // 4 // (draws * (runs - 1)))
-    ):
+    chunk_size = max(1, MOST_CELLS // 4 // (draws * (runs - 1)))
+    for start, size, chunk in _chunks(entries, len(documents), chunk_size):
         if is_exact:
             choices = np.arange(draws)[:, None] // len(deals) ** np.arange(start, start + size) % len(deals)
             dealt = deals[choices].reshape(draws, -1)
@@ -150,7 +147,7 @@ def _deals(baseline_runs: int, candidate_runs: int) -> Numbers:
 
 def _random_deals(deals: Numbers, draws: int, documents: int, generator: np.random.Generator) -> Numbers:
     if len(deals) == 2:  # one run each: a bit a document is enough
-        bits = np.frombuffer(generator.bytes(-(-draws * documents // 8)), np.uint8)
+        bits = np.frombuffer(generator.bytes(ceil(draws * documents / 8)), np.uint8)
         dealt = np.unpackbits(bits, count=draws * documents).reshape(draws, documents).astype(np.float32)
     else:
         choices = generator.integers(len(deals), size=(draws, documents), dtype=np.uint16)
