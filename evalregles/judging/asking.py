@@ -1,6 +1,7 @@
 """For each field: test its judge, then ask it, and write each ruling as it comes."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import verdict_on
@@ -47,6 +48,8 @@ def _probes_of(ruleset: Ruleset, field: JudgedField, texts: list[str]) -> list[P
 
 
 class Asker:
+    """Puts the planned questions to the judges, and fills in each field's outcome."""
+
     def __init__(self, rules: Rules, file: JudgedFile, progress: Progress | None) -> None:
         self._rules, self._file, self._progress = rules, file, progress
         self._done = self._total = 0
@@ -63,7 +66,7 @@ class Asker:
             if questions.outcome.failed_test():
                 self._advance(len(questions.pairs))
             else:
-                self._rule(judge, questions, known)
+                self._ask_for_rulings(judge, questions, known)
 
     def _test(self, judge: BuiltJudge, questions: FieldQuestions) -> dict[TextPair, Answer]:
         outcome = questions.outcome
@@ -72,27 +75,26 @@ class Asker:
         outcome.probes_unanswered = sum(answer.same is None for answer in answers.values())
         return answers
 
-    def _rule(self, judge: BuiltJudge, questions: FieldQuestions, known: dict[TextPair, Answer]) -> None:
+    def _ask_for_rulings(
+        self, judge: BuiltJudge, questions: FieldQuestions, known: dict[TextPair, Answer]
+    ) -> None:
         """A prediction may happen to be one of the probes, which is not asked twice."""
         repeated = [known[pair] for pair in questions.pairs if pair in known]
         self._advance(len(repeated))
         new = [pair for pair in questions.pairs if pair not in known]
         outcome = questions.outcome
-        for answers in (repeated, self._answers(judge, new, outcome)):
-            for answer in answers:
-                if answer.same is None:
-                    outcome.unanswered += 1
-                    continue
-                self._file.append(questions.pairs[answer.pair], answer.same)
-                outcome.same += answer.same
-                outcome.different += not answer.same
+        for answer in chain(repeated, self._answers(judge, new, outcome)):
+            if answer.same is None:
+                outcome.unanswered += 1
+                continue
+            self._file.append(questions.pairs[answer.pair], answer.same)
+            outcome.same += answer.same
+            outcome.different += not answer.same
 
     def _answers(self, judge: BuiltJudge, pairs: list[TextPair], outcome: FieldJudging) -> Iterator[Answer]:
         for answer in judge.answers(pairs) if pairs else ():
-            if (
-                answer.same is None
-                and (problem := answer.problem or "no answer came") not in outcome.problems
-            ):
+            problem = answer.problem or "no answer came"
+            if answer.same is None and problem not in outcome.problems:
                 outcome.problems.append(problem)
             yield answer
             self._advance(1)

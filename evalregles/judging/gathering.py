@@ -34,6 +34,8 @@ class GatherTask(Struct, frozen=True):
 
 
 class Gathered:
+    """All the batches together, by judged field."""
+
     def __init__(self) -> None:
         self.tally = Tally()
         self.pairs: dict[JudgedField, dict[OpenPair, None]] = {}  # ordered sets

@@ -11,7 +11,7 @@ from evalregles.scoring.open_pairs import OpenPair
 
 
 class JudgedFile(ExitStack):
-    """It is created by its first ruling."""
+    """`NAME.judged.jsonl`, which only its first ruling creates."""
 
     def __init__(self, path: Path) -> None:
         super().__init__()

@@ -22,11 +22,11 @@ def negated(text: str, neighbours: Iterable[str], variant: int) -> str:
     """`neighbours`, the field's other texts, settle the language where the text does not."""
     if (without := _NEGATION.sub("", text, count=1)) != text and without.strip():
         return without
-    ours, theirs = _words(text), _words(" ".join(neighbours))
+    in_text, nearby = _words(text), _words(" ".join(neighbours))
 
     def evidence(negations: tuple[str, ...]) -> tuple[int, int]:
         common = set(LANGUAGES[negations].split())
-        return sum(word in common for word in ours), sum(word in common for word in theirs)
+        return sum(word in common for word in in_text), sum(word in common for word in nearby)
 
     negations = max(LANGUAGES, key=evidence)
     return f"{negations[variant % len(negations)]} {text}"

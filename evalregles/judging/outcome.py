@@ -10,6 +10,8 @@ LEAST_ANSWERED = 0.5
 
 
 class FieldJudging(Struct):
+    """How one field's judge did on its test, and what it then ruled."""
+
     judge: str
     type: str | None
     path: str
