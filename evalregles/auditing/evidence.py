@@ -205,13 +205,13 @@ def _note_near(evidence: Evidence, scored: ScoredField, ids: list[str]) -> None:
         evidence.near.append(Near(*where, accepted.through, accepted.slack, row.expected, row.predicted))
 
 
+def by_field(pairs: list[Near]) -> list[list[Near]]:
+    groups: dict[tuple[str | None, str], list[Near]] = {}
+    for pair in pairs:
+        groups.setdefault((pair.type, pair.field), []).append(pair)
+    return list(groups.values())
+
+
 def _weakest(pairs: list[Near]) -> list[Near]:
     """Of each field, so that one with many close pairs does not hide the others."""
-    by_field: dict[tuple[str | None, str], list[Near]] = {}
-    for pair in pairs:
-        by_field.setdefault((pair.type, pair.field), []).append(pair)
-    return [
-        pair
-        for group in by_field.values()
-        for pair in nsmallest(NEAR_PAIRS, group, key=lambda near: near.slack)
-    ]
+    return [pair for group in by_field(pairs) for pair in nsmallest(NEAR_PAIRS, group, key=lambda n: n.slack)]

@@ -41,7 +41,7 @@ def audit(
         ruleset, results = session.run(partial(AuditResults, AuditTask(bool(join.runs))))
         if join.runs:
             check(ruleset, join.systems, [results.evidence.tally])
-        for key, documents in join.gold.unscored.items():
+        for key, documents in join.gold.unscored.items():  # those that `only` and `exclude` leave out
             if documents:
                 _, left_out = session.run(partial(AuditResults, AuditTask(bool(join.runs), key)), documents)
                 results.add(left_out.evidence)

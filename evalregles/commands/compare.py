@@ -25,14 +25,10 @@ class Comparison(ComparisonData, WithTables):
     def redact(self) -> "Comparison":
         hidden = WithTables.redact(self)
         # The sentences name slices by their values, so they are said again.
-        before = {
-            message for candidate in self.comparisons for message in regressions(candidate, self.max_drop)
-        }
         if any(candidate.slices for candidate in self.comparisons):
-            hidden.regressions = [message for message in self.regressions if message not in before]
-            hidden.regressions += [
-                m for candidate in hidden.comparisons for m in regressions(candidate, self.max_drop)
-            ]
+            with_values = set(regressions(self.comparisons, self.max_drop))
+            hidden.regressions = [message for message in self.regressions if message not in with_values]
+            hidden.regressions += regressions(hidden.comparisons, self.max_drop)
         return hidden
 
 
@@ -63,9 +59,8 @@ def compare(
     if not candidates:
         raise EvalreglesError("There is nothing to compare the baseline with. Give at least one candidate.")
     check_ratio("max_drop", max_drop, "0.10")
-    default_names, systems = zip(
-        *(_named(number, data) for number, data in enumerate([baseline, *candidates]))
-    )
+    named = [_named(number, data) for number, data in enumerate([baseline, *candidates])]
+    systems = [data for _, data in named]
     if names is not None and not len(names) == len(set(names)) == len(systems):
         raise EvalreglesError(f"`names` must give {len(systems)} different names, the baseline's first.")
     resolved, by = checked_rules(rules, locked, measure), tag_names(by)
@@ -76,16 +71,8 @@ def compare(
         ruleset, results = session.run(lambda: CompareResults(tasks))
         check(ruleset, join.systems, [system.scores.tally for system in results.systems])
         slicings = slicings_of(join, resolved, results.systems[0].rows, by)
-        data = build_comparison(
-            ruleset,
-            join,
-            list(names or default_names),
-            results,
-            slicings,
-            fail_on_regression,
-            max_drop,
-            title,
-        )
+        names = [name for name, _ in named] if names is None else list(names)
+        data = build_comparison(ruleset, join, names, results, slicings, fail_on_regression, max_drop, title)
         return Comparison(**structs.asdict(data))
 
 

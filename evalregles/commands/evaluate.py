@@ -52,12 +52,13 @@ def evaluate(
     """
     check_ratio("fail_under", fail_under, "0.95")
     resolved, by = checked_rules(rules, locked, measure), tag_names(by)
-    required_data(resolved, "gold", gold)
+    required_data(resolved, "gold", gold)  # with neither side, the error names the gold
     with Session(resolved, jobs, scheduler, progress) as session:
         join = open_data(session, gold, [required_data(resolved, "predictions", predictions)], locked, by)
+        keep = Keep.of(details)
         task = ScoreTask(
             [run.name for run in join.runs],
-            keep := Keep.of(details),
+            keep,
             bascet,
             resolved.predictions.has_confidence,
             keeps_sources=keeps_sources(resolved, keep),

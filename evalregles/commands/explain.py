@@ -1,6 +1,5 @@
 """Follow two values through a field's rule."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +16,7 @@ from evalregles.inputs.finding.values import is_too_deep
 from evalregles.inputs.reading.python_values import plain
 from evalregles.report.tools import Explanation, Setting, Trace
 from evalregles.rules.aliases import TwoSpellings, without_aliases
+from evalregles.rules.decisions import without_indexes
 from evalregles.rules.files import RulesSource
 from evalregles.rules.model import INHERITED, FieldPath, Rule, Rules
 from evalregles.rules.signature import written
@@ -51,15 +51,13 @@ def explain(
         for line in resolved.decisions.standing
         if line.number in ruleset.book.met
     ]
+    rows = [("differs", row) for row in verdict.differences[:TRACED]]
+    rows += [("close enough", accepted.value) for accepted in verdict.accepted[:TRACED]]
     traces = [
         Trace(
             row.place or row.predicted_place or field, outcome, stages(row.rule, row.expected, row.predicted)
         )
-        for outcome, rows in (
-            ("differs", verdict.differences),
-            ("close enough", [a.value for a in verdict.accepted]),
-        )
-        for row in rows[:TRACED]
+        for outcome, row in rows
     ]
     wanted, given = jsonio.to_builtins(normalise_both(rule, expected, predicted, []))
     return Explanation(
@@ -93,11 +91,12 @@ def _settings(root: Rule) -> Iterator[Setting]:
 
 
 def _choose_type(rules: Rules, field: str, document_type: str | None) -> tuple[str | None, list[str]]:
+    """With the notes that explain the choice."""
     if document_type is not None:
-        known = document_type in rules.types or not rules.types
-        return document_type, [] if known else [
-            f'No rule names the type "{document_type}".{did_you_mean(document_type, rules.types)}'
-        ]
+        if document_type in rules.types or not rules.types:
+            return document_type, []
+        advice = did_you_mean(document_type, rules.types)
+        return document_type, [f'No rule names the type "{document_type}".{advice}']
     owners = {
         d.type
         for d in rules.declarations
@@ -105,16 +104,15 @@ def _choose_type(rules: Rules, field: str, document_type: str | None) -> tuple[s
     }
     if len(owners) == 1 and _path_of(rules.document, field)[0] not in rules.document.fields:
         return min(owners), [f'Only the type "{min(owners)}" has a rule for this field, so it is used.']
-    return None, [
-        f'The type "{name}" has its own rule for this field: see --type.' for name in sorted(owners)
-    ]
+    notes = [f'The type "{name}" has its own rule for this field: see --type.' for name in sorted(owners)]
+    return None, notes
 
 
 def _path_of(rule: Rule, name: str) -> FieldPath:
     """Names may hold dots, so one that the rules declare is taken whole."""
     if name in rule.fields:
         return (name,)
-    name = re.sub(r"\[\d*\]", "", name)
+    name = without_indexes(name)
     for field in sorted(rule.fields, key=len, reverse=True):
         if name.startswith(field + "."):
             return field, *_path_of(rule.fields[field], name[len(field) + 1 :])

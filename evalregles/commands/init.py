@@ -69,7 +69,7 @@ def _stub(target: Path) -> tuple[dict[str, Any], list[str]]:
             table = tomllib.loads(text)
             if table and table.keys() <= {"gold", "predictions"}:
                 commented = (line.strip() for line in text.splitlines() if "#" in line)
-                return table, [f"{'# ' * (not line.startswith('#'))}{line}\n" for line in commented]
+                return table, [f"{line}\n" if line.startswith("#") else f"# {line}\n" for line in commented]
     _refuse_existing([target])
     return {}, []
 
@@ -102,9 +102,8 @@ def _example_files(name: str, target: Path) -> dict[Path, bytes]:
     folder = resources.folder("regles")
     files = {target: (folder / f"{name}.toml").read_bytes()}
     table = tomllib.loads(files[target].decode())
-    for pattern in filter(
-        None, (table["gold"]["path"], table["predictions"]["path"], table.get("decisions"))
-    ):
+    patterns = table["gold"]["path"], table["predictions"]["path"], table.get("decisions")
+    for pattern in filter(None, patterns):
         for file in sorted(folder.glob(pattern)):
             files[target.parent / file.relative_to(folder)] = file.read_bytes()
     return files

@@ -26,7 +26,8 @@ def load(path: str | os.PathLike[str]) -> Report | Comparison | Audit:
         raise EvalreglesError(
             f"{path}: not a report of evalregles: {cause}. Give a file written with `--format json`."
         ) from error
-    result = (
-        Report if isinstance(data, ScoreData) else Comparison if isinstance(data, ComparisonData) else Audit
-    )
-    return result(**structs.asdict(data))
+    if isinstance(data, ScoreData):
+        return Report(**structs.asdict(data))
+    if isinstance(data, ComparisonData):
+        return Comparison(**structs.asdict(data))
+    return Audit(**structs.asdict(data))

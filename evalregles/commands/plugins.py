@@ -18,18 +18,20 @@ def plugins() -> list[Plugin]:
         "reader": registry().readers,
     }
     return [
-        _describe(kind, installed) for kind, found in kinds.items() for _, installed in sorted(found.items())
+        _describe(kind, installed)
+        for kind, by_name in kinds.items()
+        for _, installed in sorted(by_name.items())
     ]
 
 
 def _describe(kind: str, installed: Installed[Any]) -> Plugin:
     plugin = installed.plugin
-    found = Plugin(kind, plugin.name, plugin.summary, installed.package.name, installed.package.version)
+    entry = Plugin(kind, plugin.name, plugin.summary, installed.package.name, installed.package.version)
     if isinstance(plugin, Normaliser | Matcher):
-        found.options, found.example_options = option_names(plugin), dict(plugin.example_options or {})
-        found.equal, found.different = list(map(list, plugin.equal)), list(map(list, plugin.different))
+        entry.options, entry.example_options = option_names(plugin), dict(plugin.example_options or {})
+        entry.equal, entry.different = list(map(list, plugin.equal)), list(map(list, plugin.different))
     elif isinstance(plugin, Judge):
-        found.options = option_names(plugin)
+        entry.options = option_names(plugin)
     elif isinstance(plugin, Reader):
-        found.extensions = list(plugin.extensions)
-    return found
+        entry.extensions = list(plugin.extensions)
+    return entry

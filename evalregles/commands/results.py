@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Renderable:
+    """The methods that `Report`, `Comparison` and `Audit` add to their data."""
+
     __slots__ = ()
 
     @property
@@ -64,7 +66,8 @@ class Renderable:
         return self.render()
 
     def summary_line(self) -> str:
-        return f"<{type(self).__name__} {self.render().splitlines()[bool(self._data.title)]}>"
+        headline = self.render().splitlines()[1 if self._data.title else 0]
+        return f"<{type(self).__name__} {headline}>"
 
     def _repr_html_(self) -> str:
         from html import escape

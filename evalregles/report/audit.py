@@ -3,7 +3,7 @@
 from typing import Any, Literal, get_args
 
 from evalregles.auditing.checks import check_against_gold, check_examples, idle_steps
-from evalregles.auditing.evidence import NEAR_PAIRS, Evidence, Near
+from evalregles.auditing.evidence import NEAR_PAIRS, Evidence, Near, by_field
 from evalregles.auditing.finding import Finding, Level
 from evalregles.auditing.inventory import Entry, inventory
 from evalregles.auditing.ledger import Ledger, ledger
@@ -65,10 +65,13 @@ def build_audit(
 ) -> AuditData:
     runs = join.runs if join else []
     step_names = (step.name for rule in ruleset.rules.all() for step in rule.normalise)
-    lines = ledger(evidence.lines, len(runs), step_names) if evidence and runs else None
+    gains, decisions = None, None
+    if evidence and runs:
+        gains = ledger(evidence.lines, len(runs), step_names)
+        decisions = decision_figures(ruleset.rules, evidence.tally.decisions, len(runs))
     probing = probe_everything(ruleset, evidence)
     findings = [
-        *signed_findings(ruleset.rules, probing.discarded, lines),
+        *signed_findings(ruleset.rules, probing.discarded, gains),
         *probing.unprobed,
         *check_examples(ruleset),
         *doubtful_rulings(ruleset.rules.decisions.standing),
@@ -85,21 +88,17 @@ def build_audit(
         outcome=outcome_of(findings),
         findings=findings,
         documents=documents(join, runs, evidence.tally) if join and evidence else None,
-        ledger=lines,
+        ledger=gains,
         near_count=evidence.near_counts.total() if evidence else 0,
-        near=_weakest(evidence.near) if evidence else [],
+        near=_near_pairs_to_list(evidence.near) if evidence else [],
         probes=probing.paths,
         inventory=inventory(ruleset),
         deciders=deciders(ruleset.rules.decisions.standing),
-        decisions=decision_figures(ruleset.rules, evidence.tally.decisions, len(runs))
-        if evidence and runs
-        else None,
+        decisions=decisions,
         rules=resolved_document(ruleset.rules, join.readers if join else ()),
     )
 
 
-def _weakest(pairs: list[Near]) -> list[Near]:
-    by_field: dict[tuple[str | None, str], list[Near]] = {}
-    for pair in pairs:
-        by_field.setdefault((pair.type, pair.field), []).append(pair)
-    return sorted(evenly(by_field.values(), max(NEAR_PAIRS, len(by_field))), key=lambda pair: pair.slack)
+def _near_pairs_to_list(pairs: list[Near]) -> list[Near]:
+    groups = by_field(pairs)
+    return sorted(evenly(groups, max(NEAR_PAIRS, len(groups))), key=lambda pair: pair.slack)

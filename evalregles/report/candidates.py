@@ -29,7 +29,7 @@ from evalregles.report.comparison import (
 )
 from evalregles.report.decisions import decision_figures, used_rulings
 from evalregles.report.figures import Figures, PathFigures
-from evalregles.report.significance import Side, Sums, tested_deltas
+from evalregles.report.significance import Sums, SystemSums, tested_deltas
 from evalregles.report.slices import Slicing, slice_figures, slice_numbers
 from evalregles.report.sources import source_warnings
 from evalregles.rules.model import Measure
@@ -54,15 +54,18 @@ def build_comparison(
         system.rank = 1 + sum(
             (other.total.value_of(measure) or 0) > (system.total.value_of(measure) or 0) for other in systems
         )
-    ids, short = [join.gold.ids[record] for record in join.gold.scored], short_names(names)
-    baseline, candidates = _side(systems[0], measure), []
+    ids = [join.gold.ids[record] for record in join.gold.scored]
+    short = short_names(names)
+    baseline, candidates = _sums_of(systems[0], measure), []
     for system, paired in zip(systems[1:], results.candidates):
-        tests = tested_deltas(baseline, _side(system, measure), paired, ids, slicings, len(systems) - 1)
+        tests = tested_deltas(baseline, _sums_of(system, measure), paired, ids, slicings, len(systems) - 1)
         candidate = _candidate(system, tests, paired.changes, slicings)
         is_alike = not any(len(entries.documents) for entries in paired.entries)
         candidate.conclusion = _conclusion(candidate, measure, short[system.name], short[names[0]], is_alike)
         candidates.append(candidate)
-    failures = [message for candidate in candidates for message in regressions(candidate, max_drop)]
+    failures = regressions(candidates, max_drop)
+    if any(map(join.is_the_gold, join.systems[1:])):
+        failures.insert(0, IS_THE_GOLD)
     scoring = (
         warning for system in results.systems for warning in scoring_warnings(ruleset, system.scores.tally)
     )
@@ -79,7 +82,7 @@ def build_comparison(
         suspect_gold=list(results.suspects.cases),
         fail_on_regression=fail_on_regression,
         max_drop=max_drop,
-        regressions=[IS_THE_GOLD] * any(map(join.is_the_gold, join.systems[1:])) + failures,
+        regressions=failures,
     )
 
 
@@ -100,7 +103,7 @@ def _system(
     )
 
 
-def _side(system: System, measure: Measure) -> Side:
+def _sums_of(system: System, measure: Measure) -> SystemSums:
     sums: Sums = {}
 
     def add(statistic: Statistic, row: Figures | PathFigures) -> None:
@@ -118,7 +121,7 @@ def _side(system: System, measure: Measure) -> Side:
             add(Statistic("f1", field.type, field.field, path.path), path)
     for number, row in enumerate(system.slices):
         add(Statistic("f1", slice=number), row)
-    return Side(sums, len(system.runs))
+    return SystemSums(sums, len(system.runs))
 
 
 def _candidate(
@@ -145,14 +148,14 @@ def _candidate(
         for number, (row, counts) in enumerate(zip(system.slices, _changes_by_slice(changes, slicings)))
     ]
     return Candidate(
-        system.name,
-        "",
-        TotalDelta(**total, score=tests.get(Statistic("score"))),
-        fields,
-        _listed(changes, is_fixed=True),
-        _listed(changes, is_fixed=False),
-        sorted(paths, key=lambda path: (path.type or "", path.path)),
-        slices,
+        name=system.name,
+        conclusion="",
+        total=TotalDelta(**total, score=tests.get(Statistic("score"))),
+        fields=fields,
+        fixed_verdicts=_listed(changes, is_fixed=True),
+        broken_verdicts=_listed(changes, is_fixed=False),
+        paths=sorted(paths, key=lambda path: (path.type or "", path.path)),
+        slices=slices,
     )
 
 
@@ -182,8 +185,7 @@ def _conclusion(candidate: Candidate, measure: Measure, name: str, baseline: str
     if not tested.is_significant:
         template = (
             "The data does not show that {name} differs from {baseline} in total: {delta:+} points "
-            "of {measure} "
-            "(95% interval {low:+} to {high:+})."
+            "of {measure} (95% interval {low:+} to {high:+})."
         )
     elif tested.delta > 0:
         template = (

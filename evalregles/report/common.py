@@ -20,6 +20,9 @@ from evalregles.scoring.system import StoredRows
 
 FORMAT = 1
 
+CellNumbers = dict[tuple[str | None, str, str, str | None], int]
+"""By type, field and both values as written: the number of their cell among all the confusion tables'."""
+
 
 class Named(Struct):
     name: str
@@ -47,8 +50,7 @@ class Details(Struct):
     traces: dict[bytes, list[Stage]] = {}
     rulings: list[Decision] = []
     """Those that met their pair."""
-    confusion_cells: dict[tuple[str | None, str, str, str | None], int] = {}
-    """By type, field and both values as written: the number of their cell among all the tables'."""
+    confusion_cells: CellNumbers = {}
     source_files: SourceFiles | None = None
 
 
@@ -94,13 +96,11 @@ def common_keys(rules: Rules, join: Join | None, title: str | None, details: Det
 
 
 def files_named_by(rules: Rules) -> list[Path]:
-    paths = [
-        name for file in rules.files for name in (file.name, *file.schemas, *file.synonym_files)
-    ] + rules.decisions.files
+    paths = [name for file in rules.files for name in (file.name, *file.schemas, *file.synonym_files)]
+    paths += rules.decisions.files
     referred_to = (urlsplit(uri) for file in rules.files for uris in file.schemas.values() for uri in uris)
-    paths += [
-        unquote(uri.path).removeprefix("/" * (os.name == "nt")) for uri in referred_to if uri.scheme == "file"
-    ]
+    before_drive = "/" if os.name == "nt" else ""  # as in file:///C:/
+    paths += [unquote(uri.path).removeprefix(before_drive) for uri in referred_to if uri.scheme == "file"]
     for side in (rules.gold, rules.predictions):
         paths += [side.path] if isinstance(side.path, str) else side.path or []
     return list(map(Path, paths))

@@ -11,7 +11,7 @@ from evalregles.report.common import ReportData
 from evalregles.report.decisions import DecisionFigures
 from evalregles.report.figures import Documents, FieldFigures, Figures, Tracked
 from evalregles.report.gates import ALL_FIELDS
-from evalregles.report.slices import LEVEL, SliceFigures, slice_names
+from evalregles.report.slices import SIGNIFICANCE_LEVEL, SliceFigures, slice_names
 from evalregles.rules.model import Measure
 from evalregles.scoring.changes import Change, Suspect
 
@@ -29,7 +29,7 @@ class Tested(Struct, kw_only=True):
 
     @property
     def is_significant(self) -> bool:
-        return self.p_adjusted < LEVEL
+        return self.p_adjusted < SIGNIFICANCE_LEVEL
 
     @property
     def is_regression(self) -> bool:
@@ -119,17 +119,22 @@ class Candidate(Struct):
         return {key: inner for key, inner in paths.items() if [path.path for path in inner] != [key[1]]}
 
     def tests(self) -> Iterator[NamedTest]:
-        yield from (NamedTest(None, None, *test) for test in self.totals().items())
-        named: list[tuple[str | None, str, Delta]] = [(row.type, row.field, row) for row in self.fields]
-        named += [(None, name, row) for name, row in zip(slice_names(self.slices), self.slices)]
-        for document_type, name, row in named:
-            test = NamedTest(
-                document_type, name, "accuracy", row, "field" if type(row) is FieldDelta else "slice"
-            )
-            yield test
-            yield from [test._replace(measure="f1", tested=row.f1)] if row.f1 else []
+        for measure, tested in self.totals().items():
+            yield NamedTest(None, None, measure, tested)
+        for field in self.fields:
+            yield from _tests_of(field, field.type, field.field, "field")
+        for name, row in zip(slice_names(self.slices), self.slices):
+            yield from _tests_of(row, None, name, "slice")
         for paths in self.inner_paths().values():
             yield from (NamedTest(path.type, path.path, "f1", path.f1, "path") for path in paths)
+
+
+def _tests_of(
+    delta: Delta, document_type: str | None, name: str, level: Literal["field", "slice"]
+) -> Iterator[NamedTest]:
+    yield NamedTest(document_type, name, "accuracy", delta, level)
+    if delta.f1:
+        yield NamedTest(document_type, name, "f1", delta.f1, level)
 
 
 def falls_too_far(test: NamedTest, max_drop: float | None) -> bool:
@@ -137,8 +142,8 @@ def falls_too_far(test: NamedTest, max_drop: float | None) -> bool:
     return test.name is None and max_drop is not None and -test.tested.delta > max_drop + ROUNDING
 
 
-def regressions(candidate: Candidate, max_drop: float | None) -> Iterator[str]:
-    return (message for message, _ in regressed_tests(candidate, max_drop))
+def regressions(candidates: list[Candidate], max_drop: float | None) -> list[str]:
+    return [message for candidate in candidates for message, _ in regressed_tests(candidate, max_drop)]
 
 
 def regressed_tests(candidate: Candidate, max_drop: float | None) -> Iterator[tuple[str, NamedTest]]:
@@ -153,10 +158,10 @@ def regressed_tests(candidate: Candidate, max_drop: float | None) -> Iterator[tu
             continue
         where = " ".join(filter(None, (test.type, test.name))) or ALL_FIELDS
         points = {"drop": -100 * test.tested.delta, "allowed": 100 * (max_drop or 0)}
-        yield (
-            say(template, name=candidate.name, where=where, measure=MEASURE_NAMES[test.measure], **points),
-            test,
+        message = say(
+            template, name=candidate.name, where=where, measure=MEASURE_NAMES[test.measure], **points
         )
+        yield message, test
 
 
 class ComparisonData(ReportData, kw_only=True):

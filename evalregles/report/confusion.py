@@ -1,9 +1,9 @@
 """A field's confusion table, with the spellings of one value put together."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -14,6 +14,7 @@ from evalregles.comparing.normaliser import normalise
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import Outcome
 from evalregles.inputs.finding.cells import boolean
+from evalregles.report.common import CellNumbers
 from evalregles.scoring.confusion import MOST_CLASSES, ConfusionTally
 from evalregles.scoring.tally import FieldKey, Tally
 
@@ -37,27 +38,33 @@ class Confusion(Struct):
     """The predictions of rarer values that the gold never has."""
 
 
-CellNumbers = dict[tuple[str | None, str, str, str | None], int]
+class _CellKey(NamedTuple):
+    """Each value is in JSON."""
+
+    expected: str
+    predicted: str
+    verdict: Outcome
 
 
 def confusion_tables(ruleset: Ruleset, tally: Tally) -> tuple[list[Confusion], CellNumbers]:
     """With the cell of each wrong pair, numbered through all the tables."""
     tables, numbers, first = [], CellNumbers(), 0
     for key, field in tally.scored_fields().items():
-        if found := _table(key, ruleset.field(*key), field.confusion):
-            tables.append(found[0])
-            numbers |= {(*key, *pair): first + number for pair, number in found[1].items()}
-            first += len(found[0].cells)
+        if label_of := _labeller(ruleset.field(*key), field.confusion):
+            table, cell_of = _table(key, field.confusion, label_of)
+            tables.append(table)
+            numbers |= {(*key, *pair): first + number for pair, number in cell_of.items()}
+            first += len(table.cells)
     return tables, numbers
 
 
-def _table(
-    key: FieldKey, rule: CompiledRule, tally: ConfusionTally
-) -> tuple[Confusion, dict[tuple[str, str | None], int]] | None:
-    """None unless the gold has few distinct values, which recur."""
+def _labeller(rule: CompiledRule, tally: ConfusionTally) -> Callable[[str], str] | None:
+    """Gives a value's most frequent spelling, or "" for a rare one that the gold never has.
+
+    None unless the gold has few distinct values, which recur.
+    """
     if tally.is_open or rule.makes_lists:
         return None
-
     has_booleans = "true" in tally.gold or "false" in tally.gold
 
     @cache
@@ -83,23 +90,29 @@ def _table(
         for text in sorted(texts, key=lambda text: (-texts[text], text)):
             if class_of(text) in sizes or len(labels) <= len(filled) + FOREIGN_VALUES:
                 labels.setdefault(class_of(text), text)
+    return lambda text: labels.get(class_of(text), "")
 
-    cells, others = Counter[tuple[str, str, Outcome]](), 0
-    cell_of: dict[tuple[str, str | None], tuple[str, str, Outcome]] = {}
+
+def _table(
+    key: FieldKey, tally: ConfusionTally, label_of: Callable[[str], str]
+) -> tuple[Confusion, dict[tuple[str, str | None], int]]:
+    counts, others = Counter[_CellKey](), 0
+    cell_of: dict[tuple[str, str | None], _CellKey] = {}
     for text, count in tally.scored.items():
-        cells[labels[class_of(text)], labels[class_of(text)], "right"] += count
+        counts[_CellKey(label_of(text), label_of(text), "right")] += count
     for (expected, predicted), count in tally.errors.items():
-        row, column = labels[class_of(expected)], labels.get(class_of(predicted or "null"))
-        cells[row, row, "right"] -= count
-        if column is None:
-            others += count
-        else:
+        row, column = label_of(expected), label_of(predicted or "null")
+        counts[_CellKey(row, row, "right")] -= count
+        if column:
             verdict: Outcome = "spurious" if row == "null" else "missing" if column == "null" else "wrong"
-            cell = cell_of[expected, predicted] = row, column, "failed" if predicted is None else verdict
-            cells[cell] += count
-    numbers = {cell: number for number, cell in enumerate(sorted(cell for cell in cells if cells[cell]))}
-    listed = [
-        ConfusionCell(jsonio.loads(a), jsonio.loads(b), verdict, cells[a, b, verdict])
-        for a, b, verdict in numbers
+            cell = _CellKey(row, column, "failed" if predicted is None else verdict)
+            cell_of[expected, predicted] = cell
+            counts[cell] += count
+        else:
+            others += count
+    numbers = {cell: number for number, cell in enumerate(sorted(cell for cell in counts if counts[cell]))}
+    cells = [
+        ConfusionCell(jsonio.loads(cell.expected), jsonio.loads(cell.predicted), cell.verdict, counts[cell])
+        for cell in numbers
     ]
-    return Confusion(*key, listed, others), {pair: numbers[cell] for pair, cell in cell_of.items()}
+    return Confusion(*key, cells, others), {pair: numbers[cell] for pair, cell in cell_of.items()}

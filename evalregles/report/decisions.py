@@ -7,7 +7,7 @@ from evalregles.rules.decisions import fingerprint
 from evalregles.rules.model import Decision, Rules
 from evalregles.scoring.decisions import DecisionTally
 
-LISTED = 100
+STALE_LINES_LISTED = 100
 
 
 class DecisionFigures(Struct):
@@ -35,5 +35,12 @@ def decision_figures(rules: Rules, tally: DecisionTally, runs: int) -> DecisionF
     idle = [line for line in lines if line.number not in tally.used]
     stale = [line.where for line in idle if line.number in tally.stale or line.asked not in current]
     corrections = sum(line.place is not None for line in lines)
-    counts = len(lines) - corrections, corrections, tally.verdicts, len(stale), len(idle) - len(stale)
-    return DecisionFigures(*counts, stale[:LISTED], Figures(**group_figures(tally.without, runs)))
+    return DecisionFigures(
+        rulings=len(lines) - corrections,
+        corrections=corrections,
+        verdicts=tally.verdicts,
+        stale=len(stale),
+        unused=len(idle) - len(stale),
+        stale_lines=stale[:STALE_LINES_LISTED],
+        without=Figures(**group_figures(tally.without, runs)),
+    )

@@ -128,15 +128,14 @@ def group_figures(group: GroupTally, runs: int) -> dict[str, Any]:
     """The keys of `Figures`."""
     correct, total = group.accuracy.parts, group.accuracy.wholes
     score = ratio(correct * FULL_SCORE + group.credit, total * FULL_SCORE)
+    weighted_score = ratio(group.weighted_score, group.weight * FULL_SCORE)
     return {
         "correct": correct,
         "total": total,
         "accuracy": ratio(correct, total),
         "interval": clustered_interval(group.accuracy, runs),
         "score": score,
-        "weighted_score": ratio(group.weighted_score, group.weight * FULL_SCORE)
-        if group.weighted_documents
-        else score,
+        "weighted_score": weighted_score if group.weighted_documents else score,
         "f1_interval": clustered_interval(group.f1, 2 * runs),
         **_value_figures(group.f1.parts // 2, group.expected, group.f1.wholes - group.expected),
     }
@@ -166,7 +165,8 @@ def tracked(tally: Tally) -> list[Tracked]:
 
 
 def documents(join: Join, runs: list[Run], tally: Tally) -> Documents:
-    failed, gold = {reason: tally.failures[reason] for reason in get_args(Reason)}, len(join.gold.scored)
+    gold = len(join.gold.scored)
+    failed = {reason: tally.failures[reason] for reason in get_args(Reason)}
     return Documents(
         gold=gold,
         perfect=tally.perfect,

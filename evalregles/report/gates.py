@@ -35,6 +35,8 @@ class Gated(NamedTuple):
 
 
 class Gatekeeper(Struct):
+    """Checks a run's figures against `fail_under` and each `minimum` of the rules."""
+
     rules: Rules
     total: Figures
     types: list[TypeFigures]
@@ -47,15 +49,12 @@ class Gatekeeper(Struct):
             yield self._gate(Gated(None, None, None, self.total), fail_under)
         for declaration in self.rules.declarations:
             if self._is_in_force(declaration, declaration.type):
-                yield from (
-                    self._gate(gated, declaration.table["minimum"]) for gated in self._gated(declaration)
-                )
+                for gated in self._gated(declaration):
+                    yield self._gate(gated, declaration.table["minimum"])
 
     def _is_in_force(self, declaration: Declaration, document_type: str | None) -> bool:
         """A later file, or a type, may set its own minimum."""
-        rule = self.rules.of_type(document_type)
-        for name in declaration.path:
-            rule = rule.field(name)
+        rule = self.rules.at(document_type, declaration.path)
         return rule.origins.get("minimum") == declaration.origin.at("minimum")
 
     def _gated(self, declaration: Declaration) -> list[Gated]:
@@ -63,20 +62,23 @@ class Gatekeeper(Struct):
         if not path:
             of_type = next((figures for figures in self.types if figures.type == document_type), None)
             return [Gated(document_type, None, None, of_type if document_type else self.total)]
-        name, gated = ".".join(path) if len(path) > 1 else None, []
+        inner_path = ".".join(path) if len(path) > 1 else None
+        gated = []
         for field in self.fields:
             if field.field == path[0] and document_type in (None, field.type):
-                figures = field if name is None else field.inside(name)
-                gated += [Gated(field.type, field.field, name, figures)] if figures else []
-        gated = gated or [Gated(document_type, path[0], name, None)]
+                figures = field if inner_path is None else field.inside(inner_path)
+                if figures:
+                    gated.append(Gated(field.type, field.field, inner_path, figures))
+        gated = gated or [Gated(document_type, path[0], inner_path, None)]
         return [each for each in gated if self._is_in_force(declaration, each.type)]
 
     def _gate(self, gated: Gated, minimum: float) -> Gate:
-        figures, measure = gated.figures, "f1" if gated.path else self.rules.measure
-        reached = (
-            figures.value_of(measure) if isinstance(figures, Figures) else figures.f1 if figures else None
-        )
-        passed = False
+        figures, passed = gated.figures, False
+        measure = "f1" if gated.path else self.rules.measure
+        if isinstance(figures, Figures):
+            accuracy, reached = figures.accuracy, figures.value_of(measure)
+        else:
+            accuracy, reached = None, figures.f1 if figures else None
         if figures is None or reached is None:
             template = "{name}: nothing was scored, and the minimum is {minimum}%."
         elif self.is_the_gold:
@@ -93,7 +95,7 @@ class Gatekeeper(Struct):
         else:
             passed = True
             template = "{name}: {figure} meets the minimum of {minimum}%."
-        decimals = max(0, len(f"{minimum:.8f}".rstrip("0")) - 4)
+        decimals = len(f"{100 * minimum:.6f}".rstrip("0").partition(".")[2])
         message = say(
             template,
             name=" ".join(filter(None, (gated.type, gated.path or gated.field))) or ALL_FIELDS,
@@ -101,7 +103,6 @@ class Gatekeeper(Struct):
             figure=_figure(figures, measure, reached),
             baseline=self.empty_baseline,
         )
-        accuracy = figures.accuracy if isinstance(figures, Figures) else None
         return Gate(gated.type, gated.field, minimum, accuracy, passed, message, gated.path, measure, reached)
 
 
@@ -110,8 +111,6 @@ def _figure(figures: Figures | PathFigures | None, measure: Measure, reached: fl
         return say(
             "{correct}/{total} ({ratio:%})", correct=figures.correct, total=figures.total, ratio=reached
         )
-    return (
-        say("an F1 of {ratio:%}", ratio=reached)
-        if measure == "f1"
-        else say("a score of {ratio:%}", ratio=reached)
-    )
+    if measure == "f1":
+        return say("an F1 of {ratio:%}", ratio=reached)
+    return say("a score of {ratio:%}", ratio=reached)

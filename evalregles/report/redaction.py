@@ -1,6 +1,7 @@
 """Report data without the documents' values, nor the keys that are data."""
 
 import re
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from msgspec import Struct, structs
@@ -62,13 +63,11 @@ def without_values(part: T) -> T:
 
 def _warning(text: str) -> str:
     """What passes for an unknown id may be a value, in a row that was cut in two."""
-    if isinstance(text, Message) and "such as {ids}" in text.template:
+    if not isinstance(text, Message):  # from a stored report
+        return re.sub(r"(?s)(?<=not in the gold, such as ).*", f"{REDACTED}.", text)
+    if "such as {ids}" in text.template:
         return say(text.template, **text.values | {"ids": say("[redacted]")})
-    return (
-        text
-        if isinstance(text, Message)
-        else re.sub(r"(?s)(?<=not in the gold, such as ).*", f"{REDACTED}.", text)
-    )
+    return text
 
 
 def _hidden(value: Any) -> str | None:
@@ -85,15 +84,13 @@ def _place(place: str | None, path: str) -> str | None:
 
 def _stored_rows(rows: StoredRows) -> StoredRows:
     sample = ErrorSample({group: list(map(_error, lines)) for group, lines in rows.sample.lines.items()})
-    spools = (
-        None if spool is None else Spool(map(redact, spool))
-        for spool, redact in (
-            (rows.documents, _documents),
-            (rows.errors, _errors),
-            (rows.right_values, _right_values),
-        )
-    )
-    return StoredRows(rows.run_names, next(spools), next(spools), next(spools), sample, rows.error_count)
+    documents, errors = _redacted(rows.documents, _documents), _redacted(rows.errors, _errors)
+    right_values = _redacted(rows.right_values, _right_values)
+    return StoredRows(rows.run_names, documents, errors, right_values, sample, rows.error_count)
+
+
+def _redacted(spool: Spool | None, redact: Callable[[bytes], bytes]) -> Spool | None:
+    return None if spool is None else Spool(map(redact, spool))
 
 
 def _error(line: bytes) -> bytes:

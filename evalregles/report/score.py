@@ -134,7 +134,8 @@ def build_score(
     fail_under: float | None,
     title: str | None,
 ) -> ScoreData:
-    rules, scores, tally, run_count = ruleset.rules, results.scores, results.scores.tally, len(join.runs)
+    rules, scores = ruleset.rules, results.scores
+    tally, run_count = scores.tally, len(join.runs)
     total = Figures(**figures.group_figures(tally.total(), run_count))
     types, fields = figures.type_figures(tally), figures.field_figures(ruleset, tally)
     annotated = tally.fields.values()
@@ -142,24 +143,24 @@ def build_score(
     gatekeeper = Gatekeeper(rules, total, types, fields, empty_baseline, join.is_the_gold(join.runs))
     runs = _runs(join, scores)
     differences = examine(ruleset, tally, results.rows.sample)
-    found = find_patterns(differences)
-    patterns = [pattern for pattern, _ in found]
+    patterns_with_rows = find_patterns(differences)
+    patterns = [pattern for pattern, _ in patterns_with_rows]
     confusions, cells = confusion_tables(ruleset, tally)
     details = Details(
         systems=[results.rows],
         slices=slice_numbers(slicings),
-        pattern_rows=[rows for _, rows in found],
+        pattern_rows=[rows for _, rows in patterns_with_rows],
         traces=traces(differences) if results.rows.right_values is not None else {},
         rulings=used_rulings(rules, [tally.decisions]),
         confusion_cells=cells,
     )
-    trust = confidence.summarise(scores.confidence) if rules.predictions.has_confidence else None
+    calibration = confidence.summarise(scores.confidence) if rules.predictions.has_confidence else None
     return ScoreData(
         **common_keys(rules, join, title, details),
         warnings=[
             *reading_warnings(join),
             *scoring_warnings(ruleset, tally),
-            *_warnings(patterns, trust),
+            *_warnings(patterns, calibration),
             *source_warnings(rules, scores),
         ],
         measure=rules.measure,
@@ -178,7 +179,7 @@ def build_score(
         runs=runs,
         repeats=_repeats(runs, tally) if run_count > 1 else None,
         bascet=bascet.summarise(scores.bascet) if scores.bascet else None,
-        confidence=trust,
+        confidence=calibration,
         patterns=patterns,
         hints=[
             *_layout_hints(join, total),
@@ -199,14 +200,14 @@ def _layout_hints(join: Join, total: Figures) -> list[Hint]:
     return layout_hints(join)
 
 
-def _warnings(patterns: list[Pattern], trust: Confidence | None) -> Iterator[str]:
+def _warnings(patterns: list[Pattern], calibration: Confidence | None) -> Iterator[str]:
     if serials := sorted({pattern.path for pattern in patterns if pattern.kind == "date_serial"}):
         template = (
             "In {names}, a spreadsheet has saved dates as serial numbers. "
             "Format those cells as dates, and save again."
         )
         yield say(template, names=some(serials))
-    if trust and not trust.fields:
+    if calibration and not calibration.fields:
         yield say("No prediction has a confidence from 0 to 1 where `confidence` says.")
 
 

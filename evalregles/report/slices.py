@@ -21,7 +21,7 @@ from evalregles.scoring.system import StoredRows
 MANY_NUMBERS = 10  # above this, they are cut into quartiles
 MOST_SLICES = 100
 OTHERS = "(others)"
-LEVEL = 0.05
+SIGNIFICANCE_LEVEL = 0.05
 
 
 class SliceFigures(Figures):
@@ -34,6 +34,8 @@ class SliceFigures(Figures):
 
 
 class Slicing(Struct):
+    """How one tag parts the documents."""
+
     by: str
     values: list[Any]
     of_documents: list[int]
@@ -68,7 +70,7 @@ def slice_figures(
             for number, documents in members.items():
                 groups[number].merge(GroupTally.of(block.runs, documents))
         first += len(block.ids)
-    runs, level = len(rows.run_names), LEVEL / max(1, sum(map(len, tallies)))
+    runs, level = len(rows.run_names), SIGNIFICANCE_LEVEL / max(1, sum(map(len, tallies)))
 
     def sums(group: GroupTally) -> RatioSums:
         return group.f1 if measure == "f1" else group.accuracy
@@ -94,21 +96,22 @@ def _slicing(name: str, values: list[Any]) -> Slicing:
     counts = Counter(keys)
     labels: list[Any] = []
     slice_of: dict[Hashable, int] = {}
-    numbers = sorted(key for key in keys if type(key) in (int, float))
-    for group in _number_groups(numbers):
-        slice_of |= dict.fromkeys(group, len(labels))
-        labels.append(group[0] if len(group) == 1 else f"{group[0]}–{group[-1]}")
+
+    def add_slice(members: list[Any], label: Any) -> None:
+        slice_of.update(dict.fromkeys(members, len(labels)))
+        labels.append(label)
+
+    for group in _number_groups(sorted(key for key in keys if type(key) in (int, float))):
+        add_slice(group, group[0] if len(group) == 1 else f"{group[0]}–{group[-1]}")
     others = sorted((key for key in counts if key is not None and key not in slice_of), key=str)
-    kept = set(sorted(others, key=counts.__getitem__, reverse=True)[:MOST_SLICES])
-    groups = [([key], jsonio.loads(key[0]) if type(key) is tuple else key) for key in others if key in kept]
-    for members, label in [
-        *groups,
-        ([key for key in others if key not in kept], OTHERS),
-        ([None] * (None in counts), None),
-    ]:
-        if members:
-            slice_of |= dict.fromkeys(members, len(labels))
-            labels.append(label)
+    commonest = set(sorted(others, key=counts.__getitem__, reverse=True)[:MOST_SLICES])
+    for key in others:
+        if key in commonest:
+            add_slice([key], jsonio.loads(key[0]) if type(key) is tuple else key)
+    if rare := [key for key in others if key not in commonest]:
+        add_slice(rare, OTHERS)
+    if None in counts:
+        add_slice([None], None)
     return Slicing(name, labels, list(map(slice_of.__getitem__, keys)))
 
 

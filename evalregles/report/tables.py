@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 from msgspec import structs
@@ -11,7 +12,7 @@ from evalregles.base.problems import EvalreglesError, did_you_mean, some
 from evalregles.report.comparison import ComparisonData
 from evalregles.report.figures import FieldFigures, Figures, PathFigures, ratio
 from evalregles.report.score import ScoreData
-from evalregles.scoring.counts import DocumentBlock
+from evalregles.scoring.counts import DocumentBlock, DocumentCounts
 from evalregles.scoring.field import FULL_SCORE
 from evalregles.scoring.rows import Error, FieldRows, Row
 from evalregles.scoring.system import StoredRows
@@ -82,40 +83,22 @@ def _values(
 ) -> Iterator[tuple[Any, ...]]:
     """By document, run, field and place."""
     names: list[str | None] = [*run_names] if len(run_names) > 1 else [None]
-    ids, types, rows = documents.ids, documents.types, list[tuple[Any, ...]]()
+    ids, types = documents.ids, documents.types
+    keyed: list[tuple[tuple[int, int, str, str], tuple[Any, ...]]] = []
     for field in right:
         for path in field.paths:
-            columns = (
-                path.places,
-                path.predicted_places or path.places,
-                path.expected,
-                path.predicted or path.expected,
-            )
-            rows += [
-                (
-                    n,
-                    field.run,
-                    field.field,
-                    _place_order(sides[0]),
-                    len(rows) + k,
-                    (ids[n], types[n], names[field.run], field.field, path.path, *sides, "right"),
-                )
-                for k, (n, *sides) in enumerate(zip(path.documents, *columns))
-            ]
-    positions, runs = {name: n for n, name in enumerate(ids)}, {name: n for n, name in enumerate(names)}
+            places = path.places, path.predicted_places or path.places
+            values = path.expected, path.predicted or path.expected
+            for n, place, *others in zip(path.documents, *places, *values):
+                cells = ids[n], types[n], names[field.run], field.field, path.path, place, *others, "right"
+                keyed.append(((n, field.run, field.field, _place_order(place)), cells))
+    positions = {name: n for n, name in enumerate(ids)}
+    runs = {name: n for n, name in enumerate(names)}
     for row in _differences(errors):
-        rows.append(
-            (
-                positions[row.id],
-                runs[row.run],
-                row.field,
-                _place_order(row.place or LAST + (row.predicted_place or "")),
-                len(rows),
-                structs.astuple(row),
-            )
-        )
-    rows.sort()
-    return (row[-1] for row in rows)
+        order = _place_order(row.place or LAST + (row.predicted_place or ""))
+        keyed.append(((positions[row.id], runs[row.run], row.field, order), structs.astuple(row)))
+    keyed.sort(key=itemgetter(0))
+    return (cells for _, cells in keyed)
 
 
 @lru_cache(maxsize=4096)
@@ -134,37 +117,40 @@ def _documents(stored: StoredRows) -> Table:
         **FIGURE_COLUMNS,
     }
     tags, tracked = [name for name in first.tags if name != "type"], list(first.tracked[0])
-    for names, prefix in ((tags, "tag_"), (tracked, "tracked_")):
-        for name in names:
-            columns[prefix + name if name in (*columns, "system") else name] = (
-                "tag" if names is tags else "number"
-            )
+    # A name that is taken gets a prefix. `system` is the first column of a comparison.
+    for name in tags:
+        columns[f"tag_{name}" if name in (*columns, "system") else name] = "tag"
+    for name in tracked:
+        columns[f"tracked_{name}" if name in (*columns, "system") else name] = "number"
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for block in stored.document_blocks():
             for n, (name, document_type) in enumerate(zip(block.ids, block.types)):
                 for run, counts in enumerate(block.runs):
-                    correct, total = counts.correct[n], counts.fields[n]
-                    matched, expected, predicted = counts.matched[n], counts.expected[n], counts.predicted[n]
                     numbers = (
                         block.tracked[run][key][n] if key in block.tracked[run] else None for key in tracked
                     )
                     yield (
-                        *(name, document_type, stored.run_names[run] if len(block.runs) > 1 else None),
+                        name,
+                        document_type,
+                        stored.run_names[run] if len(block.runs) > 1 else None,
                         block.failures[run].get(name),
-                        *(correct, total, ratio(correct, total)),
-                        ratio(correct * FULL_SCORE + counts.credit[n], total * FULL_SCORE),
-                        *(matched, expected, predicted),
-                        *(
-                            ratio(matched, predicted),
-                            ratio(matched, expected),
-                            ratio(2 * matched, expected + predicted),
-                        ),
+                        *_document_figures(counts, n),
                         *(block.tags[tag][n] for tag in tags),
                         *(number if type(number) in (int, float) else None for number in numbers),
                     )
 
     return Table(columns, rows())
+
+
+def _document_figures(counts: DocumentCounts, n: int) -> tuple[float | None, ...]:
+    """In the order of `FIGURE_COLUMNS`."""
+    correct, total = counts.correct[n], counts.fields[n]
+    score = ratio(correct * FULL_SCORE + counts.credit[n], total * FULL_SCORE)
+    matched, expected, predicted = counts.matched[n], counts.expected[n], counts.predicted[n]
+    precision, recall = ratio(matched, predicted), ratio(matched, expected)
+    f1 = ratio(2 * matched, expected + predicted)
+    return correct, total, ratio(correct, total), score, matched, expected, predicted, precision, recall, f1
 
 
 def _field_rows(field: FieldFigures) -> Iterator[tuple[Any, ...]]:

@@ -48,7 +48,7 @@ def without_cut_line(content: bytes) -> bytes:
 
 
 def without_indexes(path: str) -> str:
-    """A ruling may give a place for its path."""
+    """The path of a place: `lines[2].price` is at `lines.price`."""
     return re.sub(r"\[\d*\]", "", path) if "[" in path else path
 
 
