@@ -23,9 +23,8 @@ from evalregles.steps.matchers import MatcherUse
 def check_examples(ruleset: Ruleset) -> Iterator[Finding]:
     for failed in ruleset.failed_examples():
         declaration, example = failed.declaration, Example(failed.pair[0], failed.pair[1], note=failed.key)
-        message = say(
-            "{rule}: this example fails.", rule=str(declaration.origin.at(failed.key, failed.number))
-        )
+        origin = declaration.origin.at(failed.key, failed.number)
+        message = say("{rule}: this example fails.", rule=str(origin))
         yield finding("example", PathKey(declaration.type, declaration.path), message, example, level="error")
     first_uses: dict[str, tuple[Step, PathKey]] = {}
     for where, rule in _all_rules(ruleset):
@@ -54,9 +53,8 @@ def _failed_examples_of(use: Step | MatcherUse, builder: Builder) -> list[Exampl
     accepts: Callable[[Any, Any], bool]
     try:
         if isinstance(use, Step):
-            accepts = partial(
-                is_right, CompiledRule(Rule(normalise=(builder.step(use.installed, options),)), builder)
-            )
+            alone = Rule(normalise=(builder.step(use.installed, options),))
+            accepts = partial(is_right, CompiledRule(alone, builder))
         else:
             accepts = MatcherUse(use.installed, options).accepts
     except BadOptions as bad:

@@ -67,6 +67,8 @@ class Hidden(Mergeable):
 
 
 class Evidence(Mergeable):
+    """What the audit needs from the data: of one batch, then of all."""
+
     tally: Tally = field(default_factory=Tally)
     lines: dict[LineKey, LineTally] = {}  # noqa: RUF012
     needed: set[LineKey] = set()  # noqa: RUF012
@@ -88,6 +90,8 @@ class Evidence(Mergeable):
 
 
 class AuditTask(Struct, frozen=True):
+    """What a worker does with a scored batch."""
+
     has_predictions: bool
     exclusion: str | None = None
     """`only` or `exclude`, when the batches are the documents that it leaves out."""
@@ -98,10 +102,9 @@ class AuditTask(Struct, frozen=True):
         for decided in runs:
             run = decided.undecided
             columns = list(annotated_columns(run))
-            for key, line in (
-                chain(ledger_lines(run, columns), decision_lines(decided)) if self.has_predictions else ()
-            ):
-                evidence.add_line(key, line)
+            if self.has_predictions:
+                for key, line in chain(ledger_lines(run, columns), decision_lines(decided)):
+                    evidence.add_line(key, line)
             if self.exclusion:
                 self._note_excluded(evidence, decided, self.exclusion)
                 continue
@@ -124,22 +127,18 @@ class AuditTask(Struct, frozen=True):
             if not self.has_predictions:
                 evidence.hide(selection, sum(map(len, scored.matched.values())), [])
                 continue
-            evidence.add_line(
-                LineKey(scored.type, scored.name, key, key), LineTally(Totals().less(totals_of([scored])), [])
-            )
+            lost = Totals().less(totals_of([scored]))
+            evidence.add_line(LineKey(scored.type, scored.name, key, key), LineTally(lost, []))
             for error in scored.errors:
                 rows = error.differences(scored.rule)
-                evidence.hide(
-                    selection,
-                    len(rows),
-                    [Example(rows[0].expected, rows[0].predicted, run.gold.ids[error.document])],
-                )
+                example = Example(rows[0].expected, rows[0].predicted, run.gold.ids[error.document])
+                evidence.hide(selection, len(rows), [example])
 
     def _note_unselected(self, evidence: Evidence, run: ScoredRun, column: FieldColumn) -> None:
         root = run.ruleset.rule(column.type)
-        if column.is_extra or (
-            root.scores(column.field) and set(SELECTIONS).isdisjoint(leniencies(column.rule.settings))
-        ):
+        if column.is_extra:
+            return
+        if root.scores(column.field) and set(SELECTIONS).isdisjoint(leniencies(column.rule.settings)):
             return
         rule = without(column.rule, *SELECTIONS)
         if not self.has_predictions:
@@ -150,12 +149,13 @@ class AuditTask(Struct, frozen=True):
         for error in ScoredField(structs.replace(column, rule=rule), False, []).errors:
             for row in error.differences(rule) if error.kind != "failed" else ():
                 if selection := _selection(root, column.type, row.rule.path):
-                    evidence.hide(
-                        selection, 1, [Example(row.expected, row.predicted, run.gold.ids[error.document])]
-                    )
+                    example = Example(row.expected, row.predicted, run.gold.ids[error.document])
+                    evidence.hide(selection, 1, [example])
 
 
 class AuditResults:
+    """Gives the session its task, and merges what comes back."""
+
     def __init__(self, task: AuditTask) -> None:
         self._task, self.evidence = task, Evidence()
 

@@ -67,17 +67,31 @@ def ledger(tallies: Mapping[LineKey, LineTally], runs: int, step_names: Iterable
             lines.append(
                 Line(*key, gained.correct, tallies[key].examples, gained.fields, _points(before, reached))
             )
-        level, gained_by_step = _level(reached), reached.correct - before_step.correct
-        counts = gained_by_step, reached.correct, reached.fields
-        subtotals.append(Subtotal(step, *counts, level.accuracy, level.f1, _points(before_step, reached)))
-    counts = start.correct, reached.correct, reached.fields
-    return Ledger(*counts, runs, subtotals, lines, start.fields, _level(start), _level(reached))
+        subtotals.append(_subtotal(step, before_step, reached))
+    return Ledger(
+        as_written=start.correct,
+        correct=reached.correct,
+        total=reached.fields,
+        runs=runs,
+        subtotals=subtotals,
+        steps=lines,
+        annotated=start.fields,
+        start=_ratios(start),
+        end=_ratios(reached),
+    )
 
 
-def _level(totals: Totals) -> Points:
+def _subtotal(step: str, before: Totals, after: Totals) -> Subtotal:
+    gained, ratios = after.correct - before.correct, _ratios(after)
+    return Subtotal(
+        step, gained, after.correct, after.fields, ratios.accuracy, ratios.f1, _points(before, after)
+    )
+
+
+def _ratios(totals: Totals) -> Points:
     return Points(totals.correct / max(totals.fields, 1), 2 * totals.matched / max(totals.values, 1))
 
 
 def _points(before: Totals, after: Totals) -> Points:
-    first, second = _level(before), _level(after)
+    first, second = _ratios(before), _ratios(after)
     return Points(second.accuracy - first.accuracy, second.f1 - first.f1)

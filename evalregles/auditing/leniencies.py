@@ -10,6 +10,7 @@ from evalregles.rules.model import Rule
 from evalregles.steps.chain import Builder, Step
 
 Leniency = str | Step
+"""A step, or a key of the rules. "projection" is `extra = "ignore"`, and "order" is `mode = "set"`."""
 
 ACCEPTOR_KEYS = tuple(acceptor.key for acceptor in ACCEPTORS)
 BEFORE_STEPS = ("projection", "nulls", "split", "as_list")
@@ -17,6 +18,10 @@ AFTER_STEPS = ("order", "rows", "unique", *ACCEPTOR_KEYS)
 SELECTIONS = ("keys", "ignore")
 DECISIONS = "decisions"
 EXCLUSIONS = ("only", "exclude")
+
+
+def acceptor_keys_of(rule: Rule) -> tuple[str, ...]:
+    return tuple(key for key in ACCEPTOR_KEYS if getattr(rule, key))
 
 
 def name_of(leniency: Leniency) -> str:

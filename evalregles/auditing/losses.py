@@ -12,7 +12,7 @@ from evalregles.auditing import vocabulary
 from evalregles.auditing.breadth import share_accepted
 from evalregles.auditing.evidence import Evidence
 from evalregles.auditing.finding import EXAMPLES, Example, Finding, finding
-from evalregles.auditing.leniencies import ACCEPTOR_KEYS, is_custom, is_lenient
+from evalregles.auditing.leniencies import acceptor_keys_of, is_custom, is_lenient
 from evalregles.auditing.probes import ACCEPTED, Passed, Probe, Prober
 from evalregles.auditing.samples import OF_A_PLAIN_RULE, Sample, Samples, add_gold
 from evalregles.auditing.signing import Discarded
@@ -27,6 +27,7 @@ RANDOM_VALUES = 40
 ALL_VALUES = 3000  # shared between the paths, which bounds the time
 FEWEST_VALUES = 12
 MOST_EXAMPLES = 6
+SYNONYM_PAIRS = 10  # of one group
 
 NOTHING_TO_PROBE = say("There is no value to probe, in the gold or in the rule's examples.")
 ROW_REVERSED = say("row reversed")
@@ -41,6 +42,8 @@ class Probed(Struct):
 
 
 class Probing(Struct):
+    """What came of probing every path."""
+
     discarded: list[Discarded] = []
     unprobed: list[Finding] = []
     paths: list[Probed] = []
@@ -65,21 +68,15 @@ def probe_everything(ruleset: Ruleset, evidence: Evidence | None) -> Probing:
                 prober.of_other_values(list(sample.gold.values())),
                 _synonyms(rule),
                 prober.of_gold([*values, *sample.lists.values()]),
-                (
-                    Probe("order", Example([row], [row[::-1]], note=ROW_REVERSED))
-                    for row in sample.rows.values()
-                ),
+                map(_reversed_row, sample.rows.values()),
             )
         )
         probing.paths.append(Probed(where.type, ".".join(where.path), prober.tried, len(passed)))
         if is_empty:
             probing.unprobed.append(finding("unprobed", where, NOTHING_TO_PROBE))
-        probing.discarded += _by_loss(
-            rule,
-            where,
-            _close_pairs(evidence, where, rule) + passed,
-            [*values, *sample.lists.values()] if rule.wholes else values,
-        )
+        if rule.wholes:
+            values += sample.lists.values()
+        probing.discarded += _by_loss(rule, where, _close_pairs(evidence, where, rule) + passed, values)
     probing.discarded += _real_answers_as_null(ruleset, samples)
     probing.discarded += _left_out(evidence) if evidence else []
     return probing
@@ -123,12 +120,15 @@ def _values_to_probe(sample: Sample, room: int) -> list[Any]:
     return list({(type(value), value): value for value in values}.values())
 
 
+def _reversed_row(row: list[Any]) -> Probe:
+    return Probe("order", Example([row], [row[::-1]], note=ROW_REVERSED))
+
+
 def _synonyms(rule: CompiledRule) -> Iterator[Probe]:
     for step in rule.settings.normalise:
         for group in step.options["groups"] if step.name == "synonyms" else ():
-            yield from (
-                Probe("words", Example(*pair, note=SYNONYM)) for pair in islice(combinations(group, 2), 10)
-            )
+            for pair in islice(combinations(group, 2), SYNONYM_PAIRS):
+                yield Probe("words", Example(*pair, note=SYNONYM))
 
 
 def _close_pairs(evidence: Evidence | None, where: PathKey, rule: CompiledRule) -> list[Passed]:
@@ -139,11 +139,10 @@ def _close_pairs(evidence: Evidence | None, where: PathKey, rule: CompiledRule) 
         for pair in evidence.near
         if (pair.type, re.sub(r"\[\d+\]", "", pair.path)) == (where.type, rule.name)
     )
-    keys = tuple(key for key in ACCEPTOR_KEYS if getattr(rule.settings, key))
     examples = [
         Example(pair.expected, pair.predicted, pair.id, ACCEPTED) for pair in islice(at_path, EXAMPLES)
     ]
-    return [Passed("near", example, keys) for example in examples]
+    return [Passed("near", example, acceptor_keys_of(rule.settings)) for example in examples]
 
 
 def _by_loss(
@@ -172,19 +171,18 @@ def _real_answers_as_null(ruleset: Ruleset, samples: Samples) -> Iterator[Discar
         origin, rule = declaration.origin.at("nulls"), ruleset.rules.declared(declaration)
         if rule.origins.get("nulls") != origin or rule.ignore:
             continue
-        inheriting = (
-            s for where, s in samples.items() if ruleset.rule(*where).settings.origins.get("nulls") == origin
-        )
-        in_gold = {text for sample in inheriting for text in sample.nulls}
+        in_gold: set[str] = set()
+        for where, sample in samples.items():
+            if ruleset.rule(*where).settings.origins.get("nulls") == origin:
+                in_gold.update(sample.nulls)
         real = [
-            v
-            for v in rule.nulls
-            if not vocabulary.is_usual_blank(v, isinstance(v, str) and v.strip() in in_gold)
+            Example(null, None)
+            for null in rule.nulls
+            if not vocabulary.is_usual_blank(null, isinstance(null, str) and null.strip() in in_gold)
         ]
         if real:
-            where = PathKey(declaration.type, declaration.path)
             yield Discarded(
-                "nulls", where, ["nulls"], [Example(value, None) for value in real[:MOST_EXAMPLES]]
+                "nulls", PathKey(declaration.type, declaration.path), ["nulls"], real[:MOST_EXAMPLES]
             )
 
 

@@ -11,6 +11,7 @@ from evalregles.base.language import say
 from evalregles.rules.model import Loss
 
 PLACES = 24  # of a long value, the first and last few are probed
+ITEMS = 4  # of a list or an object
 
 NUMBER = r"\d+(?:[.,]\d+)*"
 # At the start, after a label or a currency, or closing an amount.
@@ -18,24 +19,19 @@ MINUS_SIGN = (
     r"(?:^|(?<=: ))[-−–](?=\D{0,8}\d)|(?:(?<=[^\w-])|(?<=\b[A-Z]{3}))(?<!\d )[-−–](?=[^\w\s]?\d)|(?<=\d)-$"
 )
 COMPARATOR = r"(?<![^\s:(])(?:[<>]=?|[≤≥])(?= ?[-+]?\d)"
+UNIT = r"(?:(?<=\d)|(?<=\d ))(?:°?[^\W\d]+²?|[%‰€$£])|[€$£](?= ?\d)|\b[A-Z]{3}(?= ?\d)"
 # One number with decimals or a unit. Bare digits may be a code, which has no sign.
 AMOUNT = r"[$€£]? ?(?:0|[1-9]\d{0,7}|[1-9]\d{0,2}(?:[ .,]\d{3}){1,2})(?:[.,]\d+)? ?(?P<unit>\D{0,8})"
 
 DAY_MONTH, DAY_YEAR = say("day and month swapped"), say("day and year swapped")
 DIGIT, DIGIT_ADDED, DECIMAL = say("digit changed"), say("digit added"), say("decimal mark moved")
 DIGITS_SWAPPED, GROUPS_SWAPPED = say("two digits swapped"), say("two groups of digits swapped")
-MINUS_DROPPED, MINUS_ADDED, SIGN_TURNED = (
-    say("minus sign dropped"),
-    say("minus sign added"),
-    say("sign turned"),
-)
+MINUS_DROPPED, MINUS_ADDED = say("minus sign dropped"), say("minus sign added")
+SIGN_TURNED = say("sign turned")
 COMPARATOR_DROPPED, COMPARATOR_ADDED = say("comparator dropped"), say("comparator added")
 UNIT_CHANGED, UNIT_DROPPED, UNIT_ADDED = say("unit changed"), say("unit dropped"), say("unit added")
-NEGATION_DROPPED, NEGATION_ADDED, FLIPPED = (
-    say("negation dropped"),
-    say("negation added"),
-    say("yes and no swapped"),
-)
+NEGATION_DROPPED, NEGATION_ADDED = say("negation dropped"), say("negation added")
+FLIPPED = say("yes and no swapped")
 LETTER, LETTERS_SWAPPED, ENDING = say("letter changed"), say("two letters swapped"), say("ending changed")
 SYMBOL, WORDS_SWAPPED = say("symbol dropped"), say("words swapped")
 WORD_DROPPED, WORD_ADDED, WORD_REPLACED = say("word dropped"), say("word added"), say("word replaced")
@@ -43,6 +39,8 @@ WORD_REPEATED, ITEM_REPEATED, ITEM_DROPPED = say("word repeated"), say("item rep
 
 
 class Mistake(NamedTuple):
+    """A wrong value, and what a rule must discard to accept it."""
+
     loss: Loss
     name: str
     value: Any
@@ -51,25 +49,23 @@ class Mistake(NamedTuple):
 def mistakes(value: Any, other_words: Sequence[str] = ()) -> Iterator[Mistake]:
     """Of a scalar or of a list. `other_words` come from the field's other values."""
     if isinstance(value, list | dict):
-        for key in list(value)[:4] if isinstance(value, dict) else range(min(4, len(value))):
+        for key in list(value)[:ITEMS] if isinstance(value, dict) else range(min(ITEMS, len(value))):
             if type(value[key]) in (int, float):
                 nudged = value.copy()
                 nudged[key] += 1
                 yield Mistake("digits", DIGIT, nudged)
     if isinstance(value, list):
-        for index in _ends(list(range(len(value))), 4):
+        for index in _first_and_last(list(range(len(value))), ITEMS):
             yield Mistake("repeats", ITEM_REPEATED, value[: index + 1] + value[index:])
             yield Mistake("repeats", ITEM_DROPPED, value[:index] + value[index + 1 :])
     elif isinstance(value, dict):
-        yield from (
-            Mistake("repeats", ITEM_DROPPED, {k: v for k, v in value.items() if k != key})
-            for key in list(value)[:4]
-        )
+        for key in list(value)[:ITEMS]:
+            yield Mistake("repeats", ITEM_DROPPED, {k: v for k, v in value.items() if k != key})
     elif isinstance(value, bool):
         yield Mistake("negation", FLIPPED, not value)
     elif isinstance(value, str):
-        for kind in (_dates, _digits, _scale, _signs, _units, _negations, _letters):
-            yield from kind(value)
+        for mistakes_in in (_dates, _digits, _scale, _signs, _units, _negations, _letters):
+            yield from mistakes_in(value)
         yield from _words(value, other_words)
     else:
         text = jsonio.show(value)
@@ -87,16 +83,17 @@ def numbers_in(value: object) -> list[str]:
     return re.findall(NUMBER, value if isinstance(value, str) else jsonio.show(value))
 
 
-def unit_in(text: str) -> tuple[re.Match[str], list[str]] | None:
-    """The first known unit beside a number, and the units that could be taken for it."""
-    for match in re.finditer(
-        r"(?:(?<=\d)|(?<=\d ))(?:°?[^\W\d]+²?|[%‰€$£])|[€$£](?= ?\d)|\b[A-Z]{3}(?= ?\d)", text
-    ):
-        for group in vocabulary.UNITS:
-            if match[0].casefold() in map(str.casefold, group):
-                others = [unit for unit in group if unit.casefold() != match[0].casefold()]
-                return match, others
-    return None
+def unit_in(text: str) -> re.Match[str] | None:
+    """The first known unit beside a number."""
+    return next((match for match in re.finditer(UNIT, text) if _units_like(match[0])), None)
+
+
+def _units_like(unit: str) -> list[str]:
+    """Those that could be taken for it."""
+    for group in vocabulary.UNITS:
+        if unit.casefold() in map(str.casefold, group):
+            return [other for other in group if other.casefold() != unit.casefold()]
+    return []
 
 
 def _is_zero(text: str) -> bool:
@@ -116,7 +113,7 @@ def _dates(text: str) -> Iterator[Mistake]:
 
 
 def _digits(text: str) -> Iterator[Mistake]:
-    places = _ends([match.start() for match in re.finditer("[0-9]", text)], PLACES)
+    places = _first_and_last([match.start() for match in re.finditer("[0-9]", text)], PLACES)
     for at in places:
         for change in (1, -1):
             yield Mistake("digits", DIGIT, text[:at] + str((int(text[at]) + change) % 10) + text[at + 1 :])
@@ -156,9 +153,8 @@ def _signs(text: str) -> Iterator[Mistake]:
         yield Mistake("sign", MINUS_DROPPED, _put(text, minus, ""))
     if bracketed := re.fullmatch(r"([^\d\s]{0,3} ?)\(([^\d\s]{0,3} ?\d[\d.,\s]*\D{0,7})\)(\D{0,7})", text):
         yield Mistake("sign", MINUS_DROPPED, "".join(bracketed.groups()))
-    if (amount := re.fullmatch(AMOUNT, text)) and (
-        unit_in(text) or (not amount["unit"] and re.search("[.,]", text))
-    ):
+    amount = re.fullmatch(AMOUNT, text)
+    if amount and (unit_in(text) or (not amount["unit"] and re.search("[.,]", text))):
         yield Mistake("sign", MINUS_ADDED, "-" + text)
         yield Mistake("sign", COMPARATOR_ADDED, "<" + text)
 
@@ -166,9 +162,8 @@ def _signs(text: str) -> Iterator[Mistake]:
 def _units(text: str) -> Iterator[Mistake]:
     if _is_zero(text):
         return
-    if found := unit_in(text):
-        unit, others = found
-        yield from (Mistake("unit", UNIT_CHANGED, _put(text, unit, other)) for other in others)
+    if unit := unit_in(text):
+        yield from (Mistake("unit", UNIT_CHANGED, _put(text, unit, other)) for other in _units_like(unit[0]))
         yield Mistake("words", UNIT_DROPPED, _put(text, unit, "").strip())
     elif re.fullmatch(NUMBER, text):
         yield from (Mistake("words", UNIT_ADDED, f"{text} {unit}") for unit in ("€", "$", "kg", "mg"))
@@ -182,17 +177,16 @@ def _negations(text: str) -> Iterator[Mistake]:
     for match in list(re.finditer(negation, text))[:4]:
         yield Mistake("negation", NEGATION_DROPPED, _put(text, match, ""))
     if text[:1].isalpha() and not re.search(r"\d", text):
-        yield from (
-            Mistake("negation", NEGATION_ADDED, f"{word} {text}") for word in vocabulary.ADDED_NEGATIONS
-        )
+        for word in vocabulary.ADDED_NEGATIONS:
+            yield Mistake("negation", NEGATION_ADDED, f"{word} {text}")
 
 
 def _letters(text: str) -> Iterator[Mistake]:
-    unit = found[0] if (found := unit_in(text)) else None
+    unit = unit_in(text)
     letters = [
         at for at, c in enumerate(text) if c.isalpha() and not (unit and unit.start() <= at < unit.end())
     ]
-    for at in _ends(letters, PLACES):
+    for at in _first_and_last(letters, PLACES):
         before, letter, after = text[:at], text[at], text[at + 1 :]
         neighbours = [other for other in (chr(ord(letter) + 1), chr(ord(letter) - 1)) if other.isalpha()]
         # The neighbour of "é" is "ê", which the default rules call equal.
@@ -219,7 +213,7 @@ def _words(text: str, other_words: Sequence[str]) -> Iterator[Mistake]:
         for n, word in enumerate(words)
         if re.search(r"[^\W\d]", word) and word.lower() not in vocabulary.NEGATIONS
     ]
-    for index in _ends(plain, PLACES // 4):
+    for index in _first_and_last(plain, PLACES // 4):
         before, word, after = words[:index], words[index], words[index + 1 :]
         if before or after:
             yield Mistake("words", WORD_DROPPED, " ".join(before + after))
@@ -240,5 +234,5 @@ def _put(text: str, match: re.Match[str], new: str) -> str:
     return text[: match.start()] + new + text[match.end() :]
 
 
-def _ends(places: list[int], limit: int) -> list[int]:
+def _first_and_last(places: list[int], limit: int) -> list[int]:
     return places if len(places) <= limit else places[: limit // 2] + places[-limit // 2 :]

@@ -8,7 +8,14 @@ from typing import Any, NamedTuple
 
 from evalregles.auditing import vocabulary
 from evalregles.auditing.finding import Example
-from evalregles.auditing.leniencies import ACCEPTOR_KEYS, Leniency, default_rule, respelling_steps, without
+from evalregles.auditing.leniencies import (
+    ACCEPTOR_KEYS,
+    Leniency,
+    acceptor_keys_of,
+    default_rule,
+    respelling_steps,
+    without,
+)
 from evalregles.auditing.mistakes import NEGATION_ADDED, WORDS_SWAPPED, Mistake, mistakes, numbers_in, unit_in
 from evalregles.base import jsonio
 from evalregles.base.language import say
@@ -25,11 +32,15 @@ ANOTHER_VALUE, ACCEPTED = say("another gold value"), say("accepted in the data")
 
 
 class Probe(NamedTuple):
+    """A right value and a wrong one, and the loss that it shows if they pass as equal."""
+
     loss: Loss
     example: Example
 
 
 class Passed(NamedTuple):
+    """A probe that the rule accepts, and the leniencies that it needs for that."""
+
     loss: Loss
     example: Example
     through: tuple[Leniency, ...]
@@ -38,6 +49,8 @@ class Passed(NamedTuple):
 
 
 class Prober:
+    """Makes probes for one rule, and tries them."""
+
     def __init__(self, rule: CompiledRule) -> None:
         self.rule, self.tried = rule, 0
         self._default, self._respellings = default_rule(rule.builder), respelling_steps(rule)
@@ -49,9 +62,8 @@ class Prober:
         try:
             for probe in probes:
                 self.tried += 1
-                if is_right(self.rule, probe.example.expected, probe.example.predicted) and self._is_a_loss(
-                    probe
-                ):
+                pair = probe.example.expected, probe.example.predicted
+                if is_right(self.rule, *pair) and self._is_a_loss(probe):
                     passed.append(self._explained(probe))
         except EvalreglesError as error:
             advice = (
@@ -98,37 +110,35 @@ class Prober:
                 first, second, *_ = merged.values()
                 yield Probe("merged", Example(first, second, note=ANOTHER_VALUE))
         if self.rule.acceptors:
-            distinct = sorted(
-                (next(iter(merged.values())) for merged in spellings.values()), key=_natural_order
-            )
-            yield from (
-                Probe("near", Example(a, b, note=ANOTHER_VALUE)) for a, b in pairwise(distinct[:NEIGHBOURS])
-            )
+            distinct = [next(iter(merged.values())) for merged in spellings.values()]
+            distinct.sort(key=lambda value: (isinstance(value, str), value))  # numbers, then texts
+            for first, second in pairwise(distinct[:NEIGHBOURS]):
+                yield Probe("near", Example(first, second, note=ANOTHER_VALUE))
 
     def _is_a_loss(self, probe: Probe) -> bool:
         pair = probe.example.expected, probe.example.predicted
         if is_right(self._default, *pair):
             return False
-        if probe.example.note == NEGATION_ADDED and is_right(
-            self.rule, pair[0], f"{vocabulary.UNKNOWN_WORD} {pair[0]}"
-        ):
+        with_any_word = f"{vocabulary.UNKNOWN_WORD} {pair[0]}"
+        if probe.example.note == NEGATION_ADDED and is_right(self.rule, pair[0], with_any_word):
             return False  # any word would do, and another probe says so
         if not self._respellings or probe.loss in ("unit", "merged") or not is_right(self._respelt, *pair):
             return True
         # Even a bundled step may change no digit, apart from those that it declares optional.
-        return probe.loss in SEVERE_LOSSES and not is_right(
-            self._default, *_essentials(self._respellings, pair)
-        )
+        return probe.loss in SEVERE_LOSSES and not self._differ_only_in_optional(self._respellings, pair)
+
+    def _differ_only_in_optional(self, steps: Iterable[Step], pair: Sequence[Any]) -> bool:
+        for step in steps:
+            pair = [step.without_optional(value) if isinstance(value, str) else value for value in pair]
+        return is_right(self._default, *pair)
 
     def _explained(self, probe: Probe) -> Passed:
         pair, steps = (probe.example.expected, probe.example.predicted), self.rule.settings.normalise
         if self.rule.has_fuzzy_match and not is_right(self._exact, *pair):
-            return Passed(
-                "near", probe.example, tuple(k for k in ACCEPTOR_KEYS if getattr(self.rule.settings, k))
-            )
+            return Passed("near", probe.example, acceptor_keys_of(self.rule.settings))
         needed = tuple(leniency for leniency, rule in self._without_each.items() if not is_right(rule, *pair))
-        teams = [step for step in steps if not step.installed.package.is_bundled]
-        is_declared = is_right(self._default, *_essentials(teams, pair))
+        team_steps = [step for step in steps if not step.installed.package.is_bundled]
+        is_declared = self._differ_only_in_optional(team_steps, pair)
         return Passed(probe.loss, probe.example, needed or tuple(self._without_each), is_declared)
 
     @cached_property
@@ -140,15 +150,9 @@ class Prober:
         rules = [rule for _, rule in self.rule.settings.walk()]
         suspects: list[Leniency] = [step for rule in rules for step in rule.normalise if step.name != "text"]
         suspects += [key for key in ("nulls", "split", "unique") if getattr(self.rule.settings, key)]
-        suspects += ["rows"] * (self.rule.settings.rows == "set")
+        if self.rule.settings.rows == "set":
+            suspects.append("rows")
         return {leniency: without(self._exact, leniency) for leniency in suspects}
-
-
-def _essentials(steps: Iterable[Step], values: Sequence[Any]) -> Sequence[Any]:
-    """Texts without what the steps declare optional."""
-    for step in steps:
-        values = [step.without_optional(value) if isinstance(value, str) else value for value in values]
-    return values
 
 
 def _edge_words(values: Sequence[Any]) -> list[str]:
@@ -185,7 +189,3 @@ def _is_in_an_added_part(mistake: Mistake, pair: Example) -> bool:
         return not (isinstance(pair.expected, str) and unit_in(pair.expected))
     wanted, given = numbers_in(pair.expected), numbers_in(pair.predicted)
     return mistake.loss in ("digits", "sign") and len(given) > len(wanted)
-
-
-def _natural_order(value: Any) -> tuple[bool, Any]:
-    return isinstance(value, str), value

@@ -1,7 +1,6 @@
 """Who has decided what, whether judges agree with people, and the rulings that deserve a second look."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -33,18 +32,17 @@ def deciders(lines: list[Decision]) -> list[Decider]:
         return line.path, value_key(line.expected), value_key(line.predicted)
 
     by_people = {pair(line): line.verdict for line in lines if line.verdict and not line.judge}
-    counts: dict[tuple[bool, str | None], Counter[str | None]] = {}
+    by_author: dict[tuple[bool, str | None], Decider] = {}
     for line in lines:
-        own = counts.setdefault((line.judge is not None, line.judge or line.by), Counter())
-        own[line.verdict] += 1
+        is_judge, name = line.judge is not None, line.judge or line.by
+        decider = by_author.setdefault((is_judge, name), Decider(name, is_judge, 0, 0, 0, 0, 0))
+        decider.same += line.verdict == "same"
+        decider.different += line.verdict == "different"
+        decider.corrections += line.verdict is None
         if line.judge and (verdict := by_people.get(pair(line))):
-            own.update(also_ruled=1, agreed=verdict == line.verdict)
-    return [
-        Decider(name, is_judge, *(own[key] for key in ("same", "different", None, "also_ruled", "agreed")))
-        for (is_judge, name), own in sorted(
-            counts.items(), key=lambda entry: (entry[0][0], entry[0][1] or "")
-        )
-    ]
+            decider.also_ruled += 1
+            decider.agreed += verdict == line.verdict
+    return sorted(by_author.values(), key=lambda decider: (decider.is_judge, decider.name or ""))
 
 
 def doubtful_rulings(lines: list[Decision]) -> Iterator[Finding]:
@@ -52,17 +50,12 @@ def doubtful_rulings(lines: list[Decision]) -> Iterator[Finding]:
     doubtful: dict[str, list[Example]] = {}
     for line in lines:
         if line.verdict == "same" and _differ_in_substance(line.expected, line.predicted):
-            doubtful.setdefault(line.path or "", []).append(
-                Example(line.expected, line.predicted, line.id, line.where)
-            )
+            example = Example(line.expected, line.predicted, line.id, line.where)
+            doubtful.setdefault(line.path or "", []).append(example)
     for path, examples in sorted(doubtful.items()):
         template = "{n:ruling calls|rulings call} two values the same, though a number or a negation differs."
-        yield finding(
-            "ruling",
-            PathKey(None, tuple(path.split("."))),
-            say(template, n=len(examples)),
-            *examples[:EXAMPLES],
-        )
+        where = PathKey(None, tuple(path.split(".")))
+        yield finding("ruling", where, say(template, n=len(examples)), *examples[:EXAMPLES])
 
 
 def _differ_in_substance(*pair: object) -> bool:

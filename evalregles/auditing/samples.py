@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from string import ascii_letters
 from typing import Any
 
 from msgspec import Struct
@@ -22,11 +23,20 @@ PATTERNS = 150
 LISTS = 5
 LONGEST = 2000
 LONGEST_LIST = 100
-OF_A_PLAIN_RULE = 3
+OF_A_PLAIN_RULE = 3  # values, where the rule is no more lenient than the default
+LIMITS = {
+    "gold": DISTINCT_VALUES,
+    "by_pattern": PATTERNS,
+    "lists": LISTS,
+    "predicted": DISTINCT_VALUES,
+    "accepted": PATTERNS,
+    "nulls": PATTERNS,
+    "rows": LISTS,
+}
 
-_DIGIT_OR_LETTER = bytes(
-    57 if 48 <= n <= 57 else 97 if n > 127 or chr(n).isalpha() else n for n in range(256)
-)
+# Each digit becomes 9, and each letter a. So does each byte of a character that is not ASCII.
+_LETTERS = ascii_letters.encode() + bytes(range(128, 256))
+_DIGIT_OR_LETTER = bytes.maketrans(b"0123456789" + _LETTERS, b"9" * 10 + b"a" * len(_LETTERS))
 
 Pattern = tuple[bytes, int]
 """A value's marks and rough length: `-12.5` and `-80.1` have the same."""
@@ -49,8 +59,7 @@ class Sample(Struct):
     """Lists inside lists, whose order the rule ignores."""
 
     def merge(self, other: "Sample") -> None:
-        limits = DISTINCT_VALUES, PATTERNS, LISTS, DISTINCT_VALUES, PATTERNS, PATTERNS, LISTS
-        for name, limit in zip(self.__struct_fields__, limits):
+        for name, limit in LIMITS.items():
             mine = getattr(self, name)
             for key, value in getattr(other, name).items():
                 if len(mine) >= limit:
@@ -69,10 +78,7 @@ def add_gold(samples: Samples, document_type: str | None, root: CompiledRule, va
         if rule.is_map and level.objects:
             scalars = [*scalars, *(key for entries in level.objects for key in entries if key.strip())]
         if rule.split:  # the texts that were cut, since their pieces may be swapped
-            scalars = [
-                *scalars,
-                *(value for value in level.written if type(value) is str and rule.split in value),
-            ]
+            scalars = scalars + [text for text in level.written if type(text) is str and rule.split in text]
         if scalars or wholes or level.lists or not level.objects:
             distinct = _distinct(scalars if is_lenient(rule.settings) else scalars[:OF_A_PLAIN_RULE])
             sample = Sample(distinct, dict(zip(_patterns(distinct.values()), distinct.values())))
@@ -104,15 +110,11 @@ def add_predictions(samples: Samples, field: ScoredField, ids: list[str]) -> Non
     for document, expected, predicted in fields:
         for row in verdict_on(field.rule, expected, predicted, keeps_right=True).right:
             pair = row.expected, row.predicted
-            is_worth_a_look = not same_as_written(*pair) and max(len(str(value)) for value in pair) <= LONGEST
-            if (
-                is_worth_a_look
-                and WHOLES.isdisjoint(map(type, pair))
-                and default.apply(pair[0]) != default.apply(pair[1])
-            ):
-                accepted.setdefault(PathKey(field.type, row.rule.path), []).append(
-                    Example(*pair, ids[document])
-                )
+            if same_as_written(*pair) or max(len(str(value)) for value in pair) > LONGEST:
+                continue
+            if WHOLES.isdisjoint(map(type, pair)) and default.apply(pair[0]) != default.apply(pair[1]):
+                example = Example(*pair, ids[document])
+                accepted.setdefault(PathKey(field.type, row.rule.path), []).append(example)
     for where, pairs in accepted.items():
         patterns = zip(
             _patterns(pair.expected for pair in pairs), _patterns(pair.predicted for pair in pairs)

@@ -30,6 +30,8 @@ MOSTLY_WRONG = say("Most wrong values pass as close enough.")
 
 
 class Discarded(Struct):
+    """One loss at one path, before its waiver is looked for."""
+
     loss: Loss
     where: PathKey
     settings: list[str]
@@ -40,21 +42,20 @@ class Discarded(Struct):
 
 
 class Waiver(Struct):
+    """The `waive` and the `reason` of one table."""
+
     losses: list[str]
     reason: str | None
     origin: Origin | None
 
 
 def signed_findings(rules: Rules, discarded: list[Discarded], ledger: Ledger | None) -> Iterator[Finding]:
-    """Then a note for each waiver that signs for nothing, when there were predictions to tell."""
+    """One for each loss. Then a note for each waiver that signs for nothing, if predictions can tell."""
     used: set[tuple[Origin | None, str]] = set()
     for loss in discarded:
         result = finding("blind", loss.where, _message(loss, ledger), *loss.examples)
-        result.loss, result.settings, result.points = (
-            loss.loss,
-            loss.settings,
-            _points(loss, ledger) if ledger else None,
-        )
+        result.loss, result.settings = loss.loss, loss.settings
+        result.points = _points(loss, ledger) if ledger else None
         waivers = list(_waivers_around(rules, loss))
         naming = [w for w in waivers if loss.loss in w.losses or EVERY_LOSS in w.losses]
         used |= {(waiver.origin, name) for waiver in naming for name in (loss.loss, EVERY_LOSS)}
@@ -77,12 +78,10 @@ def _message(loss: Discarded, ledger: Ledger | None) -> str:
     if loss.loss != "left_out":
         return MOSTLY_WRONG if loss.loss == "near" and loss.is_error else MEANINGS[loss.loss]
     if ledger:
-        return say(
-            "`{key}` keeps {n:difference|differences} out of the score.", key=loss.settings[0], n=loss.count
-        )
-    return say(
-        "`{key}` keeps {n:gold value|gold values} out of the score.", key=loss.settings[0], n=loss.count
-    )
+        template = "`{key}` keeps {n:difference|differences} out of the score."
+    else:
+        template = "`{key}` keeps {n:gold value|gold values} out of the score."
+    return say(template, key=loss.settings[0], n=loss.count)
 
 
 def _points(loss: Discarded, ledger: Ledger) -> Points:
@@ -104,10 +103,9 @@ def _waivers_around(rules: Rules, loss: Discarded) -> Iterator[Waiver]:
     """From the loss's own place outwards."""
     if _is_exclusion(loss):
         yield Waiver(rules.gold.waive, rules.gold.reason, None)
-    around = [rules.of_type(loss.where.type)]
-    for name in loss.where.path:
-        around.append(around[-1].field(name))
-    for rule in reversed(around):
+    document_type, path = loss.where
+    for depth in range(len(path), -1, -1):
+        rule = rules.at(document_type, path[:depth])
         yield Waiver(rule.waive, rule.reason, rule.origins.get("waive"))
 
 
@@ -116,10 +114,5 @@ def _toml(rules: Rules, loss: Discarded, present: Waiver) -> str:
     # Signed for one type only where the rules tell types apart.
     is_typed = any(d.type == document_type and d.path == path[: len(d.path)] for d in rules.declarations)
     table = ("gold",) if _is_exclusion(loss) else table_path(document_type if is_typed else None, path)
-    keys = {
-        "waive": [*dict.fromkeys([*present.losses, loss.loss])],
-        "reason": present.reason or REASON_TO_WRITE,
-    }
-    return "\n".join(
-        [f"[{key_path(table)}]", *(f"{key} = {inline_toml(value)}" for key, value in keys.items())]
-    )
+    waive = inline_toml(list(dict.fromkeys([*present.losses, loss.loss])))
+    return f"[{key_path(table)}]\nwaive = {waive}\nreason = {inline_toml(present.reason or REASON_TO_WRITE)}"

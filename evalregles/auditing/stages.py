@@ -1,7 +1,7 @@
 """Everything that the gold of a batch annotates, under its leniencies added one at a time."""
 
 from collections.abc import Iterator
-from itertools import compress
+from itertools import compress, islice
 from operator import not_
 from typing import Any, NamedTuple
 
@@ -30,6 +30,7 @@ from evalregles.rules.model import Rule
 from evalregles.scoring.columns import FAILED, FieldColumn, field_columns
 from evalregles.scoring.field import ScoredField, identical_entries
 from evalregles.scoring.run import ScoredRun
+from evalregles.scoring.tally import FieldKey
 
 AS_WRITTEN = "as written"
 CHANGE_VALUE_COUNTS = (AS_WRITTEN, "nulls", "split", "as_list", "unique", "accept", *SELECTIONS)
@@ -37,6 +38,8 @@ ONLY_IN_CONTAINERS = ("projection", "order", "rows", "unique")
 
 
 class LineKey(NamedTuple):
+    """A line of the ledger: one leniency in one field. `setting` is the step with its options."""
+
     type: str | None
     field: str
     step: str
@@ -44,6 +47,8 @@ class LineKey(NamedTuple):
 
 
 class Totals(Mergeable):
+    """The sums behind accuracy, `correct` of `fields`, and F1, twice `matched` of `values`."""
+
     correct: int = 0
     fields: int = 0
     matched: int = 0
@@ -63,7 +68,9 @@ class LineTally(Mergeable):
         del self.examples[EXAMPLES:]
 
 
-class Outcome(NamedTuple):
+class _EntryOutcome(NamedTuple):
+    """One field of one document, at one stage."""
+
     is_right: bool
     matched: int
     values: int
@@ -89,26 +96,23 @@ def annotated_columns(run: ScoredRun) -> Iterator[FieldColumn]:
 def totals_of(fields: list[ScoredField]) -> Totals:
     totals = Totals()
     for field in fields:
-        matched, size = (
-            sum(map(len, field.matched.values())),
-            0 if field.column.is_extra else len(field.column.documents),
-        )
+        size = 0 if field.column.is_extra else len(field.column.documents)
+        correct = size - len(field.errors) if size else 0
+        matched = sum(map(len, field.matched.values()))
         unmatched = sum(error.missed + error.surplus for error in field.errors)
-        totals.merge(Totals(size and size - len(field.errors), size, matched, 2 * matched + unmatched))
+        totals.merge(Totals(correct, size, matched, 2 * matched + unmatched))
     return totals
 
 
 def ledger_lines(run: ScoredRun, columns: list[FieldColumn]) -> Iterator[tuple[LineKey, LineTally]]:
     """They add up to the run's own totals, since each field's last stage is the scorer's."""
-    scored: dict[tuple[str | None, str], list[ScoredField]] = {}
-    annotated: dict[tuple[str | None, str], list[FieldColumn]] = {}
-    for field in run.fields:
-        scored.setdefault((field.type, field.name), []).append(field)
+    scored = _by_field(run)
+    annotated: dict[FieldKey, list[FieldColumn]] = {}
     for column in columns:
-        annotated.setdefault((column.type, column.field), []).append(column)
-    for document_type, name in dict.fromkeys([*annotated, *scored]):
-        key, reached = (document_type, name), Totals()
-        order = _leniencies_that_matter(run, document_type, name, annotated.get(key, []))
+        annotated.setdefault(FieldKey(column.type, column.field), []).append(column)
+    for key in dict.fromkeys([*annotated, *scored]):
+        reached = Totals()
+        order = _leniencies_that_matter(run, *key, annotated.get(key, []))
         parts = [_Stages(column, run.gold.ids) for column in annotated.get(key, [])]
         for number, leniency in enumerate(order):
             totals, examples = Totals(), []
@@ -118,41 +122,39 @@ def ledger_lines(run: ScoredRun, columns: list[FieldColumn]) -> Iterator[tuple[L
             else:
                 for part in parts:
                     totals.merge(part.advance(order[: number + 1], examples))
-            line = LineKey(document_type, name, name_of(leniency), str(leniency))
+            line = LineKey(*key, name_of(leniency), str(leniency))
             yield line, LineTally(totals.less(reached), examples[:EXAMPLES])
             reached = totals
 
 
 def decision_lines(run: ScoredRun) -> Iterator[tuple[LineKey, LineTally]]:
     """From the score without decisions to the score."""
-    sides: dict[tuple[str | None, str], tuple[list[ScoredField], list[ScoredField]]] = {}
-    for side, each in enumerate((run.undecided, run)) if run.undecided is not run else ():
-        for field in each.fields:
-            sides.setdefault((field.type, field.name), ([], []))[side].append(field)
-    for key, (before, after) in sides.items():
-        first, second = (
-            {e.document: e for field in fields for e in field.errors} for fields in (before, after)
-        )
-        changed = [(first | second)[document] for document in sorted(first.keys() ^ second.keys())[:EXAMPLES]]
-        examples = [
-            Example(error.expected, error.predicted, run.gold.ids[error.document]) for error in changed
-        ]
-        yield (
-            LineKey(*key, DECISIONS, DECISIONS),
-            LineTally(totals_of(after).less(totals_of(before)), examples),
-        )
+    if run.undecided is run:
+        return
+    undecided, decided = _by_field(run.undecided), _by_field(run)
+    for key in dict.fromkeys([*undecided, *decided]):
+        before, after = undecided.get(key, []), decided.get(key, [])
+        old, new = ({e.document: e for field in fields for e in field.errors} for fields in (before, after))
+        changed = [(old | new)[document] for document in sorted(old.keys() ^ new.keys())[:EXAMPLES]]
+        examples = [Example(e.expected, e.predicted, run.gold.ids[e.document]) for e in changed]
+        gained = totals_of(after).less(totals_of(before))
+        yield LineKey(*key, DECISIONS, DECISIONS), LineTally(gained, examples)
+
+
+def _by_field(run: ScoredRun) -> dict[FieldKey, list[ScoredField]]:
+    fields: dict[FieldKey, list[ScoredField]] = {}
+    for field in run.fields:
+        fields.setdefault(FieldKey(field.type, field.name), []).append(field)
+    return fields
 
 
 def _leniencies_that_matter(
     run: ScoredRun, document_type: str | None, name: str, columns: list[FieldColumn]
 ) -> list[Leniency]:
     root, rule = run.ruleset.rule(document_type), run.ruleset.field(document_type, name)
-    types = {
-        kind
-        for column in columns
-        for side in (column.expected, column.predicted)
-        for kind in set(map(type, side))
-    }
+    types: set[type] = set()
+    for column in columns:
+        types.update(map(type, column.expected), map(type, column.predicted))
     is_flat = not rule.makes_lists and types.isdisjoint((list, dict))
     order = [
         leniency for leniency in leniencies(rule.settings) if not (is_flat and leniency in ONLY_IN_CONTAINERS)
@@ -173,19 +175,16 @@ class _Stages:
     def __init__(self, column: FieldColumn, ids: list[str]) -> None:
         self.column, self.ids = column, ids
         identical, failed = identical_entries(column), [value is FAILED for value in column.predicted]
-        self._identical, self._failed = (
-            list(compress(column.expected, flags)) for flags in (identical, failed)
-        )
+        self._identical = list(compress(column.expected, identical))
+        self._failed = list(compress(column.expected, failed))
         different = compress(range(len(identical)), map(not_, identical))
-        self._outcomes = {entry: Outcome(False, 0, 0) for entry in different if not failed[entry]}
+        self._outcomes = {entry: _EntryOutcome(False, 0, 0) for entry in different if not failed[entry]}
         self._unchanging = Totals()
 
     def advance(self, allowed: list[Leniency], examples: list[Example]) -> Totals:
-        column, rule, changes_counts = (
-            self.column,
-            with_only(self.column.rule, allowed),
-            allowed[-1] in CHANGE_VALUE_COUNTS,
-        )
+        """The totals under these leniencies, the last of which is new. It adds to `examples`."""
+        column, rule = self.column, with_only(self.column.rule, allowed)
+        changes_counts = allowed[-1] in CHANGE_VALUE_COUNTS
         if changes_counts:
             matched = _count_values(rule, self._identical)
             self._unchanging = Totals(
@@ -200,7 +199,7 @@ class _Stages:
                 elif now.matched > before.matched and not made_better:
                     made_better.append(self._example(entry))
         examples += made_right or made_better
-        right, matched, values = map(sum, zip(Outcome(False, 0, 0), *self._outcomes.values()))
+        right, matched, values = map(sum, zip(_EntryOutcome(False, 0, 0), *self._outcomes.values()))
         # Where the gold omits a key, only a wrong value is a field.
         silent = sum(
             outcome.is_right for entry, outcome in self._outcomes.items() if entry >= column.annotated
@@ -217,7 +216,7 @@ class _Stages:
             for n, now in self._outcomes.items()
             if not now.is_right and self.column.documents[n] not in wrong
         )
-        return (self._example(entry) for _, entry in zip(range(EXAMPLES), entries))
+        return map(self._example, islice(entries, EXAMPLES))
 
     def _example(self, entry: int) -> Example:
         column = self.column
@@ -230,19 +229,19 @@ def _count_values(rule: CompiledRule, values: list[Any]) -> int:
     return sum(count_values(normalise(rule, value)) for value in values)
 
 
-def _outcome(rule: CompiledRule, expected: Any, predicted: Any) -> Outcome:
+def _outcome(rule: CompiledRule, expected: Any, predicted: Any) -> _EntryOutcome:
     wanted, given = normalise_both(rule, expected, predicted, [])
     values = count_values(wanted) + count_values(given)
     if wanted == given:
-        return Outcome(True, values // 2, values)
+        return _EntryOutcome(True, values // 2, values)
     try:
         if holds_alternatives(wanted):  # the chosen one decides how many values there are
             verdict = verdict_on(rule, expected, predicted)
             unmatched = sum(row.is_missed + row.is_surplus for row in verdict.differences)
-            return Outcome(
+            return _EntryOutcome(
                 not verdict.differences, len(verdict.matched), 2 * len(verdict.matched) + unmatched
             )
         gain, is_right = pair_gain(rule, wanted, given)
     except TooManyItems:  # only a list that is far from right, at this stage, has so many left to pair
-        return Outcome(False, 0, values)
-    return Outcome(is_right, int(gain), values)
+        return _EntryOutcome(False, 0, values)
+    return _EntryOutcome(is_right, int(gain), values)
