@@ -19,10 +19,10 @@ def match_columns(gold: list[Input], predictions: list[Input], rules: Rules) -> 
         declared = {name for root in roots for name in (*root.fields, *(root.keys or ()))}
         # The rules' names are the reference, then keys written by a program, then the gold's own header.
         respelt = {key: name for table in gold for key, name in _spellings(table, declared).items()}
-        programs = [part for part in gold + predictions if not part.layout.cell_mark]
-        for part in programs:
+        from_programs = [part for part in gold + predictions if not part.layout.cell_mark]
+        for part in from_programs:
             _read_as(part, {key: respelt[key] for key in sorted(respelt.keys() & _keys(part))})
-        written = declared.union(*map(_keys, programs))
+        written = declared.union(*map(_keys, from_programs))
         for table in gold:
             _read_as(table, _spellings(table, written))
         in_gold = declared.union(*map(_keys, gold))
@@ -45,11 +45,11 @@ def _spellings(table: Input, fields: set[str]) -> dict[str, str]:
     if not table.layout.cell_mark:
         return {}
     headers = _keys(table) - set(table.layout.settings.rename.values())
-    names, typed = _by_spelling(fields - headers), _by_spelling(headers - fields)
+    by_field, by_header = _by_spelling(fields - headers), _by_spelling(headers - fields)
     return {
-        typed[key][0]: names[key][0]
-        for key in sorted(typed)
-        if len(typed[key]) == len(names.get(key, ())) == 1
+        by_header[key][0]: by_field[key][0]
+        for key in sorted(by_header)
+        if len(by_header[key]) == len(by_field.get(key, ())) == 1
     }
 
 

@@ -36,7 +36,7 @@ def guess_gold(sample: Sample, known: dict[str, Any]) -> dict[str, Any]:
     )
     others = [key for key in shared if key not in (id_key, type_key)]
     values = known["values"] if "values" in known else _values(records, others, id_key, type_key)
-    if values == [] and not (type_key and _shapes_follow(records, type_key)):
+    if values == [] and not (type_key and _types_differ_in_fields(records, type_key)):
         type_key = None
     guessed: dict[str, Any] = {"id": id_key} if id_key else {}
     if type_key or any(key.casefold() == "type" for record in records for key in record):
@@ -61,7 +61,9 @@ def _id_key(records: list[dict[str, Any]], shared: list[str]) -> str | None:
     )
 
 
-def _values(records: list[dict[str, Any]], keys: list[str], *others: str | None) -> Location:
+def _values(
+    records: list[dict[str, Any]], keys: list[str], id_key: str | None, type_key: str | None
+) -> Location:
     def holds_values(key: str) -> bool:
         held = [value for record in records if (value := record.get(key)) is not None]
         if all(type(value) is list for value in held):  # else it is an ordinary field
@@ -73,9 +75,8 @@ def _values(records: list[dict[str, Any]], keys: list[str], *others: str | None)
     holders = [key for key in keys if holds_values(key)]
     if named := [key for key in holders if re.fullmatch(VALUES, key)]:
         return _deepest(records, named[0])
-    unknown = {
-        key for record in records for key in record if key not in others and not re.fullmatch(SOURCE, key)
-    }
+    unknown = {key for record in records for key in record} - {id_key, type_key}
+    unknown = {key for key in unknown if not re.fullmatch(SOURCE, key)}
     texts = [key for key in holders if any(type(record.get(key)) is str for record in records)]
     # In a table, JSON in a cell is an ordinary field, unless the row holds nothing else.
     if (
@@ -88,8 +89,7 @@ def _values(records: list[dict[str, Any]], keys: list[str], *others: str | None)
     if len(likely) > 1:
         raise EvalreglesError(
             f"The gold's values could be under {some(likely)}. Write the right one as `values` under "
-            "[gold] in the "
-            "rules file, or `values = []` if each is a field, and run `init` again."
+            "[gold] in the rules file, or `values = []` if each is a field, and run `init` again."
         )
     return _deepest(records, likely[0])
 
@@ -98,15 +98,13 @@ def _deepest(records: list[dict[str, Any]], key: str) -> Location:
     """`ground_truth` may itself hold `gt_parse`, beside other things."""
     first = next(record[key] for record in records if record.get(key) is not None)
     inside = decoded(first) if type(first) is str else first
-    inner = (
-        [name for name in inside if re.fullmatch(GOLD_NAMES, name) and type(inside[name]) is dict]
-        if type(inside) is dict
-        else []
-    )
-    return [key, inner[0]] if inner else key
+    for name in inside if type(inside) is dict else ():
+        if re.fullmatch(GOLD_NAMES, name) and type(inside[name]) is dict:
+            return [key, name]
+    return key
 
 
-def _shapes_follow(records: list[dict[str, Any]], type_key: str) -> bool:
+def _types_differ_in_fields(records: list[dict[str, Any]], type_key: str) -> bool:
     """Among flat records, a type is one only if each has fields that the others never fill."""
     filled: dict[str | None, set[str]] = {}
     for record in records:

@@ -18,12 +18,23 @@ MOST_WORDS = 6  # dropped from each end of an id
 EXAMINED = 300  # ids, to find a prefix and a suffix
 
 
-class Spelling(NamedTuple):
+class CutIds(NamedTuple):
     """A side's ids under one `id_pattern`."""
 
     pattern: str | None
     ids: set[str]
     dropped: int
+    """How many words the pattern cuts off."""
+
+
+class Choice(NamedTuple):
+    """One way to join."""
+
+    shared: int
+    dropped: int
+    place: Location | None
+    gold_pattern: str | None
+    pattern: str | None
 
 
 def guess_join(gold: Sample, gold_keys: dict[str, Any], given: Sample, given_keys: dict[str, Any]) -> None:
@@ -40,7 +51,8 @@ def guess_join(gold: Sample, gold_keys: dict[str, Any], given: Sample, given_key
         are_runs = (
             2 * len(files_by_id) <= files_by_id.total() if ids else set(given.sizes) == {sum(gold.sizes)}
         )
-        given_keys |= {} if are_runs else {"parts": True}
+        if not are_runs:
+            given_keys["parts"] = True
 
 
 def _choose_ids(
@@ -52,37 +64,35 @@ def _choose_ids(
     places: list[Location | None],
 ) -> list[str | None]:
     # A gold record that its pattern skipped would leave the score.
-    ours = [
-        s
-        for s in _spellings(wanted, gold_keys)
-        if "id_pattern" in gold_keys or len(s.ids) == len(set(wanted) - {None})
+    of_gold = [
+        cut
+        for cut in _ways_to_cut(wanted, gold_keys)
+        if "id_pattern" in gold_keys or len(cut.ids) == len(set(wanted) - {None})
     ]
     choices = (
-        (len(a.ids & b.ids), -a.dropped - b.dropped, -rank, a.pattern, b.pattern)
-        for rank, place in enumerate(places)
-        for b in _spellings(_ids(given, place), given_keys)
-        for a in ours
+        Choice(len(a.ids & b.ids), a.dropped + b.dropped, place, a.pattern, b.pattern)
+        for place in places
+        for b in _ways_to_cut(_ids(given, place), given_keys)
+        for a in of_gold
     )
-    shared, _, rank, gold_pattern, pattern = max(
-        choices, key=lambda choice: choice[:3], default=(0, 0, 0, None, None)
+    # On a tie, the first place wins.
+    shared, _, place, gold_pattern, pattern = max(
+        choices, key=lambda c: (c.shared, -c.dropped), default=Choice(0, 0, places[0], None, None)
     )
-    place = places[-rank]
     ids = _ids(given, place)
     enough = min(len(set(wanted)), len(set(ids))) / 2 if gold.is_whole and given.is_whole else 1
     if shared < enough and (gold_pattern or pattern or not shared):
         raise EvalreglesError(
             f"The gold's ids, such as {some(filter(None, wanted[:3]))}, are not found in those of the "
-            "predictions, such as "
-            f'{some(filter(None, ids[:3]))}. Write `id` and `id_pattern`, or `join = "position"`, '
-            "under [predictions] in "
-            "the rules file, and run `init` again."
+            f"predictions, such as {some(filter(None, ids[:3]))}. Write `id` and `id_pattern`, or "
+            '`join = "position"`, under [predictions] in the rules file, and run `init` again.'
         )
-    for keys, key, value in (
-        (gold_keys, "id_pattern", gold_pattern),
-        (given_keys, "id", place),
-        (given_keys, "id_pattern", pattern),
-    ):
-        keys |= {} if value is None else {key: value}
+    if gold_pattern is not None:
+        gold_keys["id_pattern"] = gold_pattern
+    if place is not None:
+        given_keys["id"] = place
+    if pattern is not None:
+        given_keys["id_pattern"] = pattern
     return ids
 
 
@@ -94,7 +104,8 @@ def _ids(sample: Sample, place: Location | None) -> list[str | None]:
 
 def _likely_places(sample: Sample, wanted: set[str | None]) -> Iterator[Location | None]:
     """None stands for the file's name. A key that is not named like an id must hold the gold's ids."""
-    yield from [None] * (sample.names is not None)
+    if sample.names is not None:
+        yield None
     paths: dict[tuple[str, ...], None] = {}
     for record in (record for record in sample.records[:EXAMINED] if type(record) is dict):
         for key, value in record.items():
@@ -108,14 +119,14 @@ def _likely_places(sample: Sample, wanted: set[str | None]) -> Iterator[Location
             yield path[0] if len(path) == 1 else list(path)
 
 
-def _spellings(ids: list[str | None], keys: dict[str, Any]) -> Iterator[Spelling]:
+def _ways_to_cut(ids: list[str | None], keys: dict[str, Any]) -> Iterator[CutIds]:
     names = list(dict.fromkeys(filter(None, ids)))
     known = keys.get("id_pattern")
     for pattern, dropped in [(known, 0), *({} if known else _patterns(names[:EXAMINED])).items()]:
         matches = filter(None, map(re.compile(pattern or "(?s).*").fullmatch, names))
         cores = [match[match.re.groups] for match in matches]
         if len(set(cores)) == len(cores):  # it fuses no two documents
-            yield Spelling(pattern, set(cores), dropped)
+            yield CutIds(pattern, set(cores), dropped)
 
 
 def _patterns(names: list[str]) -> dict[str, int]:
@@ -127,10 +138,8 @@ def _patterns(names: list[str]) -> dict[str, int]:
         ]
         if 2 * len(cuts) <= len(names):
             continue
-        prefix, suffix = (
-            _affix([name[:start] for name, start, _ in cuts]),
-            _affix([name[end:] for name, _, end in cuts]),
-        )
+        prefix = _affix([name[:start] for name, start, _ in cuts])
+        suffix = _affix([name[end:] for name, _, end in cuts])
         if prefix is not None and suffix is not None:
             if prefix or suffix:
                 patterns.setdefault(f"{prefix}(.+){suffix}", first + last)

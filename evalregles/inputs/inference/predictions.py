@@ -13,6 +13,7 @@ from evalregles.steps.letters import fold
 
 DEEPEST = 10
 MOST_KEYS = 100
+MOST_PATHS = 3
 CONFIDENCE = r"(?i).*(conf|score|prob|certain).*"
 
 
@@ -23,81 +24,85 @@ class Pair(NamedTuple):
     """The whole record of the prediction."""
 
 
-class Place(NamedTuple):
+class Candidate(NamedTuple):
+    """An object or a list inside a record, which may be its values."""
+
     values: Any
     is_in_a_text: bool
 
 
 def guess_predictions(pairs: list[Pair], known_paths: list[KeyPath]) -> dict[str, Any]:
     """`values`, `decode`, `unwrap` and `rename`, as far as the data shows them."""
-    places = [dict(_places(pair.record, (), False, type(pair.expected) is list)) for pair in pairs]
-    paths = known_paths or _best_paths(pairs, places)
+    candidates = [dict(_candidates(pair.record, (), False, type(pair.expected) is list)) for pair in pairs]
+    paths = known_paths or _best_paths(pairs, candidates)
     if not paths:
         return {}
-    found = [
-        (pair.expected, place)
-        for pair, own in zip(pairs, places)
-        if (place := next((own[path] for path in paths if path in own), None))
+    chosen = [
+        (pair.expected, candidate)
+        for pair, by_path in zip(pairs, candidates)
+        if (candidate := next((by_path[path] for path in paths if path in by_path), None))
     ]
-    written = [list(path) for path in paths]
-    keys: dict[str, Any] = {
-        "values": written
-        if paths[1:]
-        else paths[0][0]
-        if len(paths[0]) == 1 and isinstance(paths[0][0], str)
-        else written[0]
-    }
-    facing = [(expected, place.values) for expected, place in found]
+    facing = [(expected, candidate.values) for expected, candidate in chosen]
     unwrap = _wrapper_keys(facing)
     extra = {
-        "decode": any(place.is_in_a_text for _, place in found),
+        "decode": any(candidate.is_in_a_text for _, candidate in chosen),
         "unwrap": unwrap,
         "rename": _new_names(facing, unwrap.get("value")),
     }
-    return keys | {key: value for key, value in extra.items() if value}
+    return {"values": _as_setting(paths)} | {key: value for key, value in extra.items() if value}
 
 
-def _places(
+def _as_setting(paths: list[KeyPath]) -> Any:
+    """The shortest way to write `values`: a key, a path, or several paths."""
+    if len(paths) > 1:
+        return [list(path) for path in paths]
+    path = paths[0]
+    return path[0] if len(path) == 1 and isinstance(path[0], str) else list(path)
+
+
+def _candidates(
     value: Any, path: KeyPath, is_in_a_text: bool, wants_list: bool
-) -> Iterator[tuple[KeyPath, Place]]:
+) -> Iterator[tuple[KeyPath, Candidate]]:
     """Each object and list of a record, raw answers included."""
-    if is_json_text(text := joined_parts(value) or value) or (
-        wants_list and type(text) is str and "[" in text
-    ):
+    text = joined_parts(value) or value
+    if is_json_text(text) or (wants_list and type(text) is str and "[" in text):
         value, is_in_a_text = decoded(text, wants_list), True
     if type(value) not in (dict, list) or len(path) > DEEPEST:
         return
-    yield path, Place(value, is_in_a_text)
+    yield path, Candidate(value, is_in_a_text)
     keys = list(value)[:MOST_KEYS] if type(value) is dict else [0, -1][: len(value)]
     for key in keys:
-        yield from _places(value[key], (*path, key), is_in_a_text, wants_list)
+        yield from _candidates(value[key], (*path, key), is_in_a_text, wants_list)
 
 
-def _best_paths(pairs: list[Pair], places: list[dict[KeyPath, Place]]) -> list[KeyPath]:
+def _best_paths(pairs: list[Pair], candidates: list[dict[KeyPath, Candidate]]) -> list[KeyPath]:
     """The one that is most like the gold, then another for the records that have nothing there."""
     paths: list[KeyPath] = []
-    remaining = list(zip(pairs, places))
-    while remaining and len(paths) < 3:
+    remaining = list(zip(pairs, candidates))
+    while remaining and len(paths) < MOST_PATHS:
         scores, differs = Counter[KeyPath](), set[KeyPath]()
-        for pair, own in remaining:
-            for path, place in own.items():
-                scores[path] += _likeness(pair.expected, place.values)
-                differs |= {path} if place.values != pair.expected else set()
+        for pair, by_path in remaining:
+            for path, candidate in by_path.items():
+                scores[path] += _likeness(pair.expected, candidate.values)
+                if candidate.values != pair.expected:
+                    differs.add(path)
         ranked = sorted(+scores, key=lambda path: (-scores[path], len(path)))
-        # Predictions often carry a copy of the gold, which would score 100%.
-        copies = [path for path in ranked if path not in differs]
-        others = [p for p in ranked if not any(p[: len(c)] == c or c[: len(p)] == p for c in copies)]
-        is_rival = others and 3 * scores[others[0]] >= scores[ranked[0]]
-        if not ranked or (
-            paths
-            and not is_rival
-            and set(copies) & {path for own in places if paths[0] in own for path in own}
-        ):
+        if not ranked:
             break
-        paths.append(others[0] if is_rival else ranked[0])
-        remaining = [(pair, own) for pair, own in remaining if paths[-1] not in own]
+        # Predictions often carry a copy of the gold, which would score 100%.
+        copies = {path for path in ranked if path not in differs}
+        others = [p for p in ranked if not any(p[: len(c)] == c or c[: len(p)] == p for c in copies)]
+        if others and 3 * scores[others[0]] >= scores[ranked[0]]:
+            best = others[0]
+        elif paths and any(paths[0] in by_path and copies & by_path.keys() for by_path in candidates):
+            break  # a copy that also stands beside the answers is no place to fall back on
+        else:
+            best = ranked[0]
+        paths.append(best)
         remaining = [
-            (pair, {p: v for p, v in own.items() if p != paths[-1][: len(p)]}) for pair, own in remaining
+            (pair, {path: candidate for path, candidate in by_path.items() if path != best[: len(path)]})
+            for pair, by_path in remaining
+            if best not in by_path
         ]
     return paths
 
@@ -168,9 +173,8 @@ def _facing_scalars(expected: Any, values: Any) -> Iterator[tuple[set[str], Any]
 def _new_names(facing: list[tuple[Any, Any]], value_key: str | None) -> dict[str, str]:
     """A predicted key takes the name of a field that nothing predicts, if their spelling or values agree."""
     objects = [(wanted, given) for wanted, given in facing if type(wanted) is type(given) is dict]
-    fields, keys = (
-        ({key for side in pair for key in side} for pair in zip(*objects)) if objects else (set(), set())
-    )
+    fields = {field for wanted, _ in objects for field in wanted}
+    keys = {key for _, given in objects for key in given}
     lacking, foreign = sorted(fields - keys)[:MOST_KEYS], sorted(keys - fields)[:MOST_KEYS]
     agreeing: dict[tuple[str, str], list[frozenset[str]]] = {}
     for wanted, given in objects:

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from evalregles.base.language import say
+from evalregles.base.paths import KeyPath
 from evalregles.base.text import label
 from evalregles.hooks.api import Record
 from evalregles.inputs.finding.answers import is_json_text
@@ -40,6 +41,8 @@ def open_input(
 
 
 class RecordSurvey:
+    """Watches the records of one input as they are read, and then gives its layout."""
+
     def __init__(self, settings: InputSettings, values_key: str) -> None:
         self.settings, self.values_key = settings, values_key
         self.file_gives_ids = self.file_gives_types = self.records_have_ids = False
@@ -59,42 +62,36 @@ class RecordSurvey:
         if record.id is None:
             self._note_row(record.data, kind)
         if kind is RecordKind.ROW_OF_CELLS:
-            matches = (re.fullmatch(CLEAR_DECIMAL, c) for c in record.data.values() if _may_be_decimal(c))
-            self.decimal_marks.update(match[1] or match[2] for match in matches if match)
-            if not self.decimal_marks and self.doubtful_column is None:
-                doubtful = (
-                    key for key, c in record.data.items() if _may_be_decimal(c) and re.fullmatch(DOTTED, c)
-                )
-                self.doubtful_column = next(doubtful, None)
+            self._note_decimals(record.data)
 
     def usual_values(self, store: Store) -> tuple[str, ...]:
         is_bare = (store.kind is not RecordKind.RECORD or self.file_gives_ids) and not self.is_wrapped
         return () if is_bare else (self.values_key,)
 
     def layout(self, store: Store) -> Layout:
-        settings, envelope = self.settings, (ENVELOPE,) * self.file_gives_ids
+        settings = self.settings
+        envelope = (ENVELOPE,) if self.file_gives_ids else ()
 
-        def inside(location: Location | None, default: tuple[str, ...]) -> tuple[str | int, ...]:
+        def inside(location: Location | None, default: KeyPath = ()) -> KeyPath:
             return envelope + (default if location is None else key_path_of(location))
 
         id_is_outside = settings.id is None and not (self.is_wrapped and self.records_have_ids)
-        type_is_outside = settings.type is None and self.file_gives_types
-        places = [inside(place, ()) for place in settings.places_of_values()]
+        type_path: KeyPath | None = None
+        if settings.type is not False:
+            type_is_outside = settings.type is None and self.file_gives_types
+            type_path = ("type",) if type_is_outside else inside(settings.type, ("type",))
+        places = list(map(inside, settings.places_of_values()))
         values, *fallbacks = places or [inside(None, self.usual_values(store))]
         return Layout(
             id=("id",) if id_is_outside else inside(settings.id, ("id",)),
-            type=None
-            if settings.type is False
-            else ("type",)
-            if type_is_outside
-            else inside(settings.type, ("type",)),
+            type=type_path,
             values=values,
             fallbacks=fallbacks,
-            confidence=None if settings.confidence is None else inside(settings.confidence, ()),
+            confidence=None if settings.confidence is None else inside(settings.confidence),
             enveloped=self.file_gives_ids,
             settings=settings.changed(path=None, exclude=[]),  # a layout travels with every batch
             extras={
-                name: [inside(spelling, ()) for spelling in spellings(location)]
+                name: list(map(inside, spellings(location)))
                 for name, location in (settings.tags | settings.track).items()
             },
             is_row=store.kind not in (RecordKind.RECORD, RecordKind.FILE) and not values,
@@ -123,23 +120,27 @@ class RecordSurvey:
             if cell is not None:
                 filled.add(key)
 
+    def _note_decimals(self, row: dict[str, Any]) -> None:
+        matches = (re.fullmatch(CLEAR_DECIMAL, cell) for cell in row.values() if _may_be_decimal(cell))
+        self.decimal_marks.update(match[1] or match[2] for match in matches if match)
+        if not self.decimal_marks and self.doubtful_column is None:
+            doubtful = (key for key, c in row.items() if _may_be_decimal(c) and re.fullmatch(DOTTED, c))
+            self.doubtful_column = next(doubtful, None)
+
     def _decimal_marks(self, store: Store) -> str | None:
         if store.decimal is None:
             return None
+        if self.settings.decimal:
+            return self.settings.decimal
         other = OTHER_MARK[store.decimal]
-        if (
-            store.decimal == ","
-            and self.doubtful_column
-            and not (self.decimal_marks or self.settings.decimal)
-        ):
+        if store.decimal == "," and self.doubtful_column and not self.decimal_marks:
             template = (
                 '{file}: in "{column}", a number such as 1.125 may have a decimal dot or a thousands '
-                "dot, and no "
-                'other cell says which. It was read as thousands. Set `decimal` to "." or ",".'
+                'dot, and no other cell says which. It was read as thousands. Set `decimal` to "." or ",".'
             )
             store.warnings.append(say(template, file=store.name, column=self.doubtful_column))
-        if self.settings.decimal or self.decimal_marks != {other}:
-            return self.settings.decimal or store.decimal
+        if self.decimal_marks != {other}:
+            return store.decimal
         template = '{file}: its numbers suggest the decimal mark "{mark}". If that is wrong, set `decimal`.'
         store.warnings.append(say(template, file=store.name, mark=other))
         return store.decimal + other

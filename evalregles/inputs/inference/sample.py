@@ -27,6 +27,7 @@ class Sample(Struct):
     sizes: list[int]
     """How many records each file has in all."""
     is_whole: bool
+    """Whether it holds nearly all the records."""
 
 
 def sample_of(table: dict[str, Any]) -> Sample:
