@@ -48,7 +48,7 @@ def decoded(text: str, wants_list: bool | None = None) -> Any:
 
 
 def final_answer(text: str, wants_list: bool | None) -> Any:
-    """Or a `Broken`, or an `Unreadable`. With no gold to go by, the first bracket says if lists count."""
+    """A value, a `Broken` or an `Unreadable`. Without a gold, the first bracket says if lists count."""
     if wants_list is None:
         wants_list = bool(re.match(r"[^{\[]*+\[", text))
     # Most answers are one block, in prose that has no bracket or tag.

@@ -7,7 +7,7 @@ from typing import Any
 
 from evalregles.base import jsonio
 from evalregles.base.validation import Schema
-from evalregles.rules.model import Rule
+from evalregles.rules.model import ANY, Rule
 from evalregles.steps.chain import Step
 
 BOOLEANS = {"true": True, "false": False, "vrai": True, "faux": False}
@@ -26,7 +26,7 @@ def type_cells(
         wanted, given = expected.get(key), predicted.get(key)
         field = rule.fields.get(key, rule)
         if gold_mark and predicted_mark:
-            wanted, given = _both(wanted, given, gold_mark, predicted_mark, field)
+            wanted, given = _typed_pair(wanted, given, gold_mark, predicted_mark, field)
         elif gold_mark:
             wanted = _typed(wanted, given, gold_mark, field)
         elif predicted_mark:
@@ -64,28 +64,27 @@ def _typed(cell: Any, facing: Any, mark: str, rule: Rule) -> Any:
         return jsonio.show(cell) if faces_text else cell
     if rule.nulls and (null := _as_null(cell, mark, rule)) is not None:
         return null
-    if "$any" in cell and type(found := container(cell)) is dict:
-        return found
-    if type(facing) is dict and type(alternatives := facing.get("$any")) is list and alternatives:
+    if ANY in cell and type(value := container(cell)) is dict:
+        return value
+    if type(facing) is dict and type(alternatives := facing.get(ANY)) is list and alternatives:
         readings = [_typed(cell, alternative, mark, rule) for alternative in alternatives]
         return next((mine for mine, theirs in zip(readings, alternatives) if mine == theirs), readings[0])
     if type(facing) is str and not rule.split and not (rule.as_list and container(cell)):
         return cell if cell == facing else _for_number_readers(cell, mark, rule)
     if type(facing) is bool:
-        found = boolean(cell)
+        value = boolean(cell)
     else:
-        found = number(cell, mark) if type(facing) in (int, float) else container(cell)
-    return found if found is not None else cell if cell.strip() else None
+        value = number(cell, mark) if type(facing) in (int, float) else container(cell)
+    if value is None and cell.strip():
+        return cell
+    return value
 
 
 def _as_null(cell: str, mark: str, rule: Rule) -> Any:
     """The member of `nulls` that a cell spells, such as -1."""
-    found = boolean(cell) if cell.isalpha() else number(cell, mark)
-    return (
-        found
-        if any(null == found and (type(null) is bool) == cell.isalpha() for null in rule.nulls)
-        else None
-    )
+    value = boolean(cell) if cell.isalpha() else number(cell, mark)
+    is_listed = any(null == value and (type(null) is bool) == cell.isalpha() for null in rule.nulls)
+    return value if is_listed else None
 
 
 def _number_readers(rule: Rule) -> list[Step]:
@@ -95,11 +94,11 @@ def _number_readers(rule: Rule) -> list[Step]:
 def _for_number_readers(cell: str, mark: str, rule: Rule) -> Any:
     """`12.5` facing "12,50 €" is a number, when the chain reads numbers, but not as this file has them."""
     readers = _number_readers(rule)
-    found = number(cell, mark) if readers and all(step.read(cell) is None for step in readers) else None
-    return cell if found is None else found
+    value = number(cell, mark) if readers and all(step.read(cell) is None for step in readers) else None
+    return cell if value is None else value
 
 
-def _both(wanted: Any, given: Any, gold_mark: str, predicted_mark: str, rule: Rule) -> tuple[Any, Any]:
+def _typed_pair(wanted: Any, given: Any, gold_mark: str, predicted_mark: str, rule: Rule) -> tuple[Any, Any]:
     wanted, given = _typed(wanted, None, gold_mark, rule), _typed(given, None, predicted_mark, rule)
     if type(wanted) is not str:
         return wanted, _typed(given, wanted, predicted_mark, rule) if type(given) is str else given
@@ -118,10 +117,10 @@ def number(cell: str, marks: str) -> int | float | None:
     text = cell.strip().replace("−", "-")
     for mark in marks if marks[0] in text else marks[::-1]:
         if len(text) < LONGEST_NUMBER and (match := _number_pattern(mark)(text)):
-            found = jsonio.loads(
+            value = jsonio.loads(
                 re.sub(r"[^-\d]", "", match[1]) + (match[2] or "").replace(mark, ".") + (match[3] or "")
             )
-            return None if isinstance(found, str) else found
+            return None if isinstance(value, str) else value
     return None
 
 
@@ -145,12 +144,10 @@ def container(cell: str) -> Any:
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            found = ast.literal_eval(cell.strip())
+            value = ast.literal_eval(cell.strip())
         # Python would read numpy's ['x' 'y'] as one text.
-        is_whole = type(found) in (list, dict) and repr(found).replace(" ", "") == cell.strip().replace(
-            " ", ""
-        )
-        return jsonio.loads(jsonio.dumps(found)) if is_whole else None
+        is_whole = repr(value).replace(" ", "") == cell.strip().replace(" ", "")
+        return jsonio.loads(jsonio.dumps(value)) if is_whole and type(value) in (list, dict) else None
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return None
 

@@ -16,21 +16,17 @@ def corrected(values: Values, correction: Decision) -> Values | None:
 
 
 def _mended(value: Any, place: str, correction: Decision) -> Any:
+    """`place` is the rest of the way, such as `[2].price`. ABSENT when the expected value is not there."""
     if not place and same_as_written(value, correction.expected):
         return correction.corrected
     if type(value) is dict and has_alternatives(value):
         choices = value[ANY]
         mended = [_mended(choice, place, correction) for choice in choices]
-        return (
-            ABSENT
-            if all(new is ABSENT for new in mended)
-            else {ANY: [old if new is ABSENT else new for old, new in zip(choices, mended)]}
-        )
-    if (
-        type(value) is list
-        and (index := re.match(r"\[(\d{1,9})\]", place))
-        and (n := int(index[1])) < len(value)
-    ):
+        if all(new is ABSENT for new in mended):
+            return ABSENT
+        return {ANY: [old if new is ABSENT else new for old, new in zip(choices, mended)]}
+    index = re.match(r"\[(\d{1,9})\]", place)
+    if type(value) is list and index and (n := int(index[1])) < len(value):
         inner = _mended(value[n], place[index.end() :], correction)
         return ABSENT if inner is ABSENT else [*value[:n], inner, *value[n + 1 :]]
     if type(value) is dict and place.startswith("."):
@@ -43,6 +39,6 @@ def _mended(value: Any, place: str, correction: Decision) -> Any:
                 return value | {name: inner}
         is_quoted = re.fullmatch(r'\.".+"', place, re.DOTALL) is not None
         omitted = place[2:-1] if is_quoted else place[1:]
-        if (is_quoted or len(ends) == 1) and value.get(omitted) is correction.expected is None:
+        if (is_quoted or len(ends) == 1) and value.get(omitted) is None and correction.expected is None:
             return value | {omitted: correction.corrected}
     return ABSENT

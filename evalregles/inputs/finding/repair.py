@@ -7,11 +7,12 @@ from evalregles.base import jsonio, limits
 from evalregles.inputs.finding.answers import Broken, final_answer
 from evalregles.inputs.reading.lines import Unreadable
 from evalregles.inputs.reading.python_values import plain
+from evalregles.rules.model import ANY
 
 SOUND_STRING = (
     r'(?:(?<=[{\[,:\s])")((?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+)"(?=\s*+(?:[:,}\]/#]|\Z))'
 )
-MARK = "\U000f0000"
+MARK = "\U000f0000"  # for private use; it stands around the number of a string that is set aside
 
 
 def repaired(broken: Broken) -> Any:
@@ -49,20 +50,18 @@ def repaired(broken: Broken) -> Any:
 
 def with_inner_texts_parsed(predicted: Any, expected: Any) -> Any:
     """Where the gold has a list or an object. The same object comes back when nothing changes."""
-    if type(expected) is dict and type(expected.get("$any")) is list:
-        return (
-            predicted
-            if str in map(type, expected["$any"])
-            else with_inner_texts_parsed(predicted, expected["$any"][0])
-        )
+    if type(expected) is dict and type(choices := expected.get(ANY)) is list:
+        return predicted if str in map(type, choices) else with_inner_texts_parsed(predicted, choices[0])
     if type(expected) not in (list, dict):
         return predicted
     if type(predicted) is str:
         return _inner_value(predicted, expected)
-    changed: Any = predicted
-    if type(predicted) is dict is type(expected):
+    if type(predicted) is not type(expected):
+        return predicted
+    changed: Any
+    if type(predicted) is dict:
         changed = {key: with_inner_texts_parsed(inner, expected.get(key)) for key, inner in predicted.items()}
-    elif type(predicted) is list is type(expected):
+    else:
         item = usual_item(expected)
         changed = [with_inner_texts_parsed(inner, item) for inner in predicted]
     return predicted if changed == predicted else changed

@@ -9,37 +9,41 @@ from evalregles.inputs.finding.values import Values
 
 
 class Unwrapper(Struct, frozen=True):
+    """The two keys of a wrapper, as `unwrap` names them."""
+
     value: str = "value"
     confidence: str | None = None
 
     def record(self, values: Values, expected: Values) -> tuple[Values, dict[str, Any]]:
         """The plain values, and each field's confidence: the lowest inside it, since all must be right."""
-        around: list[Any] = []
+        of_record: list[Any] = []
         if (
             type(values.get(self.value)) is dict
             and self.value not in expected
             and self._is_wrapper(values, None)
         ):
-            values, around = values[self.value], [values.get(self.confidence or "")]
+            values, of_record = values[self.value], [values.get(self.confidence or "")]
         plain, confidence = {}, {}
         for key, value in values.items():
-            levels: list[Any] = []
-            plain[key] = self._plain(value, expected.get(key), levels)
-            confidence[key] = min((n for n in levels or around if type(n) in (int, float)), default=None)
+            confidences: list[Any] = []
+            plain[key] = self._plain(value, expected.get(key), confidences)
+            confidence[key] = min(
+                (n for n in confidences or of_record if type(n) in (int, float)), default=None
+            )
         return plain, confidence
 
-    def _plain(self, value: Any, expected: Any, levels: list[Any]) -> Any:
+    def _plain(self, value: Any, expected: Any, confidences: list[Any]) -> Any:
         if type(value) is list:
             item = usual_item(expected) if type(expected) is list else None
-            return [self._plain(inner, item, levels) for inner in value]
+            return [self._plain(inner, item, confidences) for inner in value]
         if type(value) is not dict:
             return value
         if self._is_wrapper(value, expected):
             if self.confidence in value:
-                levels.append(value[self.confidence])
-            return self._plain(value.get(self.value), expected, levels)
+                confidences.append(value[self.confidence])
+            return self._plain(value.get(self.value), expected, confidences)
         facing = expected if type(expected) is dict else {}
-        return {key: self._plain(inner, facing.get(key), levels) for key, inner in value.items()}
+        return {key: self._plain(inner, facing.get(key), confidences) for key, inner in value.items()}
 
     def _is_wrapper(self, candidate: Values, expected: Any) -> bool:
         """A real object may have a key of that name too, as `{"value": 5, "unit": "kg"}` has."""

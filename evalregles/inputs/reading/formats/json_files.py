@@ -50,7 +50,9 @@ def _records_in(text: str, name: str) -> Iterator[Record]:
     """One by one, so that each has its line, and a damaged one costs no other."""
     position = len(text) - len(text.lstrip())
     in_array = text[position] == "["
-    position, line, counted, scan = position + in_array, 1, 0, jsonio.lenient_decoder().raw_decode
+    if in_array:
+        position += 1
+    line, counted, scan = 1, 0, jsonio.lenient_decoder().raw_decode
     while True:
         start = BETWEEN_RECORDS.match(text, position).end()  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, start), start
@@ -68,7 +70,8 @@ def _records_in(text: str, name: str) -> Iterator[Record]:
             data, position = scan(text, start)
         except (ValueError, RecursionError):
             position = _end_of_record(text, start)
-            data, in_array = text[start:position].encode(errors="replace"), in_array and position < len(text)
+            data = text[start:position].encode(errors="replace")
+            in_array = in_array and position < len(text)  # a record that is cut short says so itself
         yield Record(f"line {line}", data)
 
 

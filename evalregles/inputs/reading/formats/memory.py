@@ -107,10 +107,6 @@ def _narrowed(value: Any, dtype: Any) -> Any:
     if type(value) is dict and hasattr(dtype, "fields"):
         return {field.name: _narrowed(value[field.name], field.dtype) for field in dtype.fields}
     if type(value) is list and hasattr(dtype, "inner"):
-        return [
-            _narrowed(
-                item, dtype if type(item) is list and len(getattr(dtype, "shape", ())) > 1 else dtype.inner
-            )
-            for item in value
-        ]
+        has_rows = len(getattr(dtype, "shape", ())) > 1
+        return [_narrowed(item, dtype if has_rows and type(item) is list else dtype.inner) for item in value]
     return np.float32(value) if type(value) is float and repr(dtype) == "Float32" else value

@@ -22,8 +22,9 @@ class WorkbookXml:
         self._archive = archive
         self._members = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
         elements = self._elements("workbook.xml")
-        settings, calculation = dict(elements).get("workbookPr", {}), dict(elements).get("calcPr", {})
-        self.is_libreoffice = dict(elements).get("fileVersion", {}).get("appName") == "Calc"
+        by_tag = dict(elements)
+        settings, calculation = by_tag.get("workbookPr", {}), by_tag.get("calcPr", {})
+        self.is_libreoffice = by_tag.get("fileVersion", {}).get("appName") == "Calc"
         self.counts_from_1904 = settings.get("date1904") in ("1", "true")
         # A program that computes nothing leaves that to the next one that opens the file.
         self._awaits_calculation = calculation.get("fullCalcOnLoad") in ("1", "true")

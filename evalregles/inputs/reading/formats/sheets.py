@@ -86,7 +86,7 @@ def _unmerged(sheet: Any, rows: Iterable[list[Any]]) -> Iterator[list[Any]]:
         starts.setdefault(top, []).append((left - sheet.start[1], bottom))
     carried: list[tuple[int, int, Any]] = []
     for number, row in enumerate(rows):
-        carried = [entry for entry in carried if entry[1] >= number]
+        carried = [(column, last, value) for column, last, value in carried if last >= number]
         for column, _, value in carried:
             row[column] = value
         carried += [

@@ -18,6 +18,7 @@ DELIMITERS = ",;\t|"
 LONGEST_LINE = limits.RECORD_BYTES * 5 // 4
 TITLE_ROWS = 50  # how far down the header may be
 CUT_ROW = ("…",)  # stands for a last line that ends inside quotes
+PAST_THE_END = 0, ()
 
 Rows = Iterable[tuple[int, Sequence[Any]]]
 
@@ -47,6 +48,7 @@ def _lines(source: FileSource) -> Iterator[str]:
 
 
 def _fit(lines: list[str], delimiter: str, id_column: str | None) -> tuple[bool, int]:
+    """Whether this delimiter gives a header, then how many columns."""
     rows = list(csv.reader(lines, delimiter=delimiter))
     position, header = _header(rows, id_column)
     return position is not None, len(header) or max(map(len, rows), default=0)
@@ -102,7 +104,7 @@ def records(numbered: Rows, source: FileSource) -> Iterator[Record]:
     names = _column_names(header, source)
     body = _filled_rows(chain(head[(position or 0) + 1 :], rows), header, keeps_gaps=source.id_column is None)
     has_unnamed, short_rows = False, list[int]()
-    for count, ((number, row), following) in enumerate(pairwise(chain(body, [(0, ())]))):
+    for count, ((number, row), following) in enumerate(pairwise(chain(body, [PAST_THE_END]))):
         if row is CUT_ROW:
             yield Record(f"row {number}", problem="a quote is unclosed: the file seems cut short")
             continue
@@ -112,7 +114,7 @@ def records(numbered: Rows, source: FileSource) -> Iterator[Record]:
             record.problem = f"the row has more cells than the header's {len(names)}: a cell lacks its quotes"
         if missing := list(filter(None, names[len(row) :])):
             # Empty cells at the end are often left out, but a last row that alone lacks some was cut.
-            if count and not following[0] and not short_rows:
+            if count and following is PAST_THE_END and not short_rows:
                 record.problem = "the last row has too few cells: the file seems cut short"
             else:
                 short_rows.append(number)
