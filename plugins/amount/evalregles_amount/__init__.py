@@ -11,7 +11,7 @@ from evalregles_number import ascii_digits, load_locale, locales_reading, shifte
 # A dot after a letter, a slash or an Indic vowel sign ends the currency: Rs.5, S/.5.
 NUMBER = r"(?:(?<![^\W\d]|[/\u0900-\u0dff])[.,٫])?\d(?:[\d.,'٫٬،⹁ ]*\d)?"
 # A sign, a currency, a sign, the number, a sign, a currency, a sign: the reader checks which are there.
-PARTS = rf"([-+]?) ?([^\d+-]*?) ?([-+]?) ?({NUMBER})(-?) ?([^\d+-]*?)(-?)"
+PARTS = rf"([-+]?) ?(?P<before>[^\d+-]*?) ?([-+]?) ?(?P<number>{NUMBER})(-?) ?(?P<after>[^\d+-]*?)(-?)"
 # In 12,- and 500/-, the dash says that there are no cents.
 NO_CENTS = r"(?<=\d)[.,/]--?(?![\d-])"
 
@@ -27,7 +27,7 @@ OPTIONS = {
 }
 
 
-def units(locale: str | None, currency: str | None, symbols: Sequence[str]) -> dict[str, str]:
+def currency_spellings(locale: str | None, currency: str | None, symbols: Sequence[str]) -> dict[str, str]:
     """Each way to write a currency, in lower case, with its ISO code."""
     data = load_locale(locale or "en")
     codes = {*data.currencies, *load_locale("en").currencies}  # a locale may name only a few
@@ -36,15 +36,12 @@ def units(locale: str | None, currency: str | None, symbols: Sequence[str]) -> d
     # A sign that the locale gives to no currency, such as "$" in French, equals only itself.
     known = {sign: sign for sign in "$£¥€"}
     known |= {sign: code for code, sign in data.currency_symbols.items() if not sign.isalpha()}
-    known |= {str(code): str(code) for code in codes} | {
-        "euro": "EUR",
-        "euros": "EUR",
-        "US$": "USD",
-    }
+    known |= {str(code): str(code) for code in codes}
+    known |= {"euro": "EUR", "euros": "EUR", "US$": "USD"}
     if currency is not None:
         # A Canadian writes "$" for CA$.
-        own = data.currency_symbols.get(currency, currency)
-        known |= dict.fromkeys([own, *(sign for sign in "$£¥" if sign in own), *symbols], currency)
+        symbol = data.currency_symbols.get(currency, currency)
+        known |= dict.fromkeys([symbol, *(sign for sign in "$£¥" if sign in symbol), *symbols], currency)
     return {plain_unicode(written).casefold(): code for written, code in known.items()}
 
 
@@ -74,7 +71,7 @@ def build(
     locale: str | None = None, currency: str | None = None, symbols: Sequence[str] = (), scales: bool = False
 ) -> Callable[[Any], Quantity | Decimal | None]:
     read_number = text_reader(locale, money=True)
-    known, parts = units(locale, currency, symbols), re.compile(PARTS)
+    known, parts = currency_spellings(locale, currency, symbols), re.compile(PARTS)
     split_scale = scale_splitter(locale, known) if scales else None
 
     def currency_of(written: list[str]) -> str | None:
@@ -95,9 +92,10 @@ def build(
         if match is None:
             return None
         signs = match[1] + match[3] + match[5] + match[7] + "-" * bracketed
-        power, suffix = split_scale(match[6].strip(), bool(match[2])) if split_scale else (0, match[6])
-        written = [unit.strip().casefold() for unit in (match[2], suffix) if unit.strip()]
-        number = read_number(match[4])
+        before, after = match["before"], match["after"]
+        power, after = split_scale(after.strip(), bool(before)) if split_scale else (0, after)
+        written = [unit.strip().casefold() for unit in (before, after) if unit.strip()]
+        number = read_number(match["number"])
         if number is None or len(signs) > 1:
             return None
         number = shifted(number, power) if power else number
@@ -114,8 +112,10 @@ def optional(
     locale: str | None = None, currency: str | None = None, symbols: Sequence[str] = (), scales: bool = False
 ) -> Callable[[str], str]:
     """The declared currency, which a bare number is in, and the second mention of any other."""
-    own = [written for written, code in units(locale, currency, symbols).items() if code == currency]
-    pattern = re.compile("|".join(map(re.escape, sorted(own, key=len, reverse=True))))
+    spellings = [
+        written for written, code in currency_spellings(locale, currency, symbols).items() if code == currency
+    ]
+    pattern = re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True))))
     read = build(locale, currency, symbols, scales)
 
     def essentials(text: str) -> str:
@@ -133,12 +133,13 @@ def suggest(values: Sequence[Any]) -> list[dict[str, str]]:
     signs = {"€": "EUR", "£": "GBP", "$": "", "EUR": "EUR", "USD": "USD", "GBP": "GBP", "CHF": "CHF"}
     marked = any(sign in text for text in texts for sign in signs)
     matches = [match for text in texts if (match := re.fullmatch(PARTS, text))] if marked else []
-    amounts = [match for match in matches if match[2] + match[6] in (*signs, "")]
+    parts = [(match["number"], match["before"] + match["after"]) for match in matches]
+    amounts = [(number, sign) for number, sign in parts if sign in (*signs, "")]
     if not amounts or 2 * (len(amounts) + sum(not isinstance(v, str) for v in values)) <= len(values):
         return []
-    currencies = {signs[match[2] + match[6]] for match in amounts if match[2] + match[6]}
+    currencies = {signs[sign] for _, sign in amounts if sign}
     declared = {"currency": min(currencies)} if len(currencies) == 1 and all(currencies) else {}
-    return [options | declared for options in locales_reading([match[4] for match in amounts])]
+    return [options | declared for options in locales_reading([number for number, _ in amounts])]
 
 
 @hookimpl

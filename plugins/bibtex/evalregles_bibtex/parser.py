@@ -22,7 +22,7 @@ FREE_EXPANSION, EXPANSION_RATIO = 10_000_000, 100
 
 
 class Malformed(Exception):
-    pass
+    """One entry cannot be read. The others still can."""
 
 
 class Parser:

@@ -52,11 +52,11 @@ class Server:
     def answers(self, pairs: Sequence[TextPair]) -> Iterator[Answer]:
         replies: SimpleQueue[Answer | Failure] = SimpleQueue()
         waiting, running, failures = iter(pairs), 0, 0
-        last_straw: Failure | None = None
+        fatal: Failure | None = None
         with self._client() as client:
             while True:
                 # Once it has to stop, it still waits for the requests that are under way.
-                for pair in () if last_straw else islice(waiting, self.concurrency - running):
+                for pair in () if fatal else islice(waiting, self.concurrency - running):
                     # A daemon, so that a request that hangs cannot keep the process alive.
                     Thread(
                         target=lambda p: replies.put(self._ask(client, p)), args=[pair], daemon=True
@@ -71,19 +71,16 @@ class Server:
                     continue
                 failures += 1
                 if reply.is_final or failures >= FAILURES_IN_A_ROW:
-                    last_straw = reply
+                    fatal = reply
                 yield Answer(reply.pair, None, reply.cause)
-        if last_straw:
-            raise EvalreglesError(f"{last_straw.cause}. {last_straw.fix}")
+        if fatal:
+            raise EvalreglesError(f"{fatal.cause}. {fatal.fix}")
 
     def _client(self) -> Any:
         # Left to itself, the client sends the environment's OpenAI key, account and headers anywhere.
         key, custom = self._key or "none", os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
-        names = [
-            "OpenAI-Organization",
-            "OpenAI-Project",
-            *(line.partition(":")[0].strip() for line in custom),
-        ]
+        names = ["OpenAI-Organization", "OpenAI-Project"]
+        names += [line.partition(":")[0].strip() for line in custom]
         headers = {n: f"Bearer {key}" if n.lower() == "authorization" else openai.Omit() for n in names if n}
         return openai.OpenAI(
             base_url=self.base_url,

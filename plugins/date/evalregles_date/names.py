@@ -26,6 +26,8 @@ def load_locales(languages: Sequence[str]) -> list["Locale"]:
 
 
 class Names:
+    """The number of each month and weekday, by its name in any of these languages."""
+
     def __init__(self, languages: Sequence[str]) -> None:
         locales = load_locales(languages)
         forms = [

@@ -92,8 +92,8 @@ class DateReader:
         text = plain(text)
         try:
             for pattern in self.formats:
-                if (match := pattern.fullmatch(text)) and (found := self._formatted(match.groupdict())):
-                    return found
+                if (match := pattern.fullmatch(text)) and (date := self._formatted(match.groupdict())):
+                    return date
             clock = TIME.search(text)
             if clock and _may_be_range(clock):
                 return None
@@ -116,12 +116,10 @@ class DateReader:
         words = re.findall(r"\d+|[^\W\d]+", re.sub(FILLERS, " ", text))
         if all(map(str.isdecimal, words)):
             return "/".join(words)
-        if len(words) > 3:
-            words = (
-                words[1:]
-                if self._opens_with_weekday(words)
-                else words[: len(words) - (words[-1] in self.names.weekdays)]
-            )
+        if self._opens_with_weekday(words):
+            words = words[1:]
+        elif len(words) > 3 and words[-1] in self.names.weekdays:
+            words = words[:-1]
         names = [f"m{self.names.months.get(word, word)}" for word in words if not word.isdecimal()]
         return "/".join([*filter(str.isdecimal, words), *names])
 
@@ -197,14 +195,13 @@ class DateReader:
             if not 1 <= hour <= 12:
                 return None
             hour = hour % 12 + (12 if half[0] == "p" else 0)
-        fraction = (clock.get("f") or "").rstrip("0") * self.keeps_time
+        fraction = (clock.get("f") or "").rstrip("0") if self.keeps_time else ""
         if len(fraction) > 6:
             return None
         time = dt.time(hour, int(clock.get("M") or 0), int(clock.get("S") or 0), int(fraction.ljust(6, "0")))
-        zone = clock.get("z") or ""
-        moment = Moment(
-            day, time, "+0000" if zone.isalpha() else zone and zone.replace(":", "").ljust(5, "0")
-        )
+        if zone := clock.get("z") or "":
+            zone = "+0000" if zone.isalpha() else zone.replace(":", "").ljust(5, "0")
+        moment = Moment(day, time, zone)
         if zone and not self.keeps_zone:
             moment = _in_utc(moment)
         return moment if self.keeps_time else moment.day

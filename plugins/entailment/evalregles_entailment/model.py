@@ -51,9 +51,8 @@ class EntailmentModel:
         """What the model cannot see may be where the two texts differ."""
         if any("\ud800" <= character <= "\udfff" for character in pair.expected + pair.predicted):
             return "a text is not valid Unicode"
-        tokens = self.tokenizer(self._plain(pair.expected), self._plain(pair.predicted), verbose=False)[
-            "input_ids"
-        ]
+        texts = self._plain(pair.expected), self._plain(pair.predicted)
+        tokens = self.tokenizer(*texts, verbose=False)["input_ids"]
         if len(tokens) > self.longest:
             return f"the two texts exceed the model's {self.longest} tokens"
         if self.tokenizer.unk_token_id in tokens:

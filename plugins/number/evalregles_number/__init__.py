@@ -138,11 +138,9 @@ def suggest(values: Sequence[Any]) -> list[dict[str, str]]:
     if not texts:
         return [{}] if bool not in map(type, values) else []
     # Codes are digits too: a leading zero is part of one, and a whole number needs no step.
-    if any(re.match(r"0\d", text) for text in numbers) or not any(
-        re.search("[.,]", text) for text in numbers
-    ):
-        return []
-    return locales_reading(numbers)
+    are_codes = any(re.match(r"0\d", text) for text in numbers)
+    have_marks = any(re.search("[.,]", text) for text in numbers)
+    return locales_reading(numbers) if have_marks and not are_codes else []
 
 
 @hookimpl

@@ -27,7 +27,7 @@ def scale_reader(locale: str | None, *, money: bool = False) -> Callable[[str], 
                     claims.setdefault(_key(match[2]), set()).add(len(magnitude) - len(match[1]))
     powers: dict[str, int | None] = {**EVERYWHERE, **BY_LANGUAGE.get(data.language, {})}
     powers |= OF_MONEY.get(data.language, {}) if money else {}
-    powers |= {word: min(own) if len(own) == 1 else None for word, own in claims.items() if word}
+    powers |= {word: min(claimed) if len(claimed) == 1 else None for word, claimed in claims.items() if word}
     return lambda written: powers.get(_key(written))
 
 

@@ -20,13 +20,13 @@ def read(source: Source) -> Iterator[Record]:
     lacks_id = id_column is not None and id_column not in schema.names
     numbering = _range_index(schema, id_column) if lacks_id else None
     batches = file.iter_batches(batch_size=1000, use_threads=False)
-    for number, row in enumerate(
-        row for batch in batches for row in batch.to_pylist(maps_as_pydicts="strict")
-    ):
+    rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="strict"))
+    for number, row in enumerate(rows):
         index = row.pop(UNNAMED_INDEX, numbering[number] if numbering else None)
-        yield Record(
-            f"row {number + 1}", convert(row) | ({id_column: index} if lacks_id and index is not None else {})
-        )
+        values = convert(row)
+        if lacks_id and index is not None:
+            values[id_column] = index
+        yield Record(f"row {number + 1}", values)
 
 
 def _range_index(schema: Any, id_column: str | None) -> range | None:
@@ -39,23 +39,23 @@ def _range_index(schema: Any, id_column: str | None) -> range | None:
     return None
 
 
-def _converter(kind: Any) -> Callable[[Any], Any] | None:
+def _converter(arrow_type: Any) -> Callable[[Any], Any] | None:
     """For what `to_pylist` loses: that a float is narrow, or that a text is JSON."""
     import numpy as np
     import pyarrow as pa
 
-    if kind == pa.float32() or kind == pa.float16():
-        return np.float32 if kind == pa.float32() else np.float16
-    if isinstance(kind, pa.JsonType):
+    if arrow_type == pa.float32() or arrow_type == pa.float16():
+        return np.float32 if arrow_type == pa.float32() else np.float16
+    if isinstance(arrow_type, pa.JsonType):
         return json.loads
-    if pa.types.is_struct(kind):
-        return _object_converter(kind)
-    if pa.types.is_dictionary(kind):
-        return _converter(kind.value_type)
-    if pa.types.is_map(kind):
-        item = _converter(kind.item_type)
+    if pa.types.is_struct(arrow_type):
+        return _object_converter(arrow_type)
+    if pa.types.is_dictionary(arrow_type):
+        return _converter(arrow_type.value_type)
+    if pa.types.is_map(arrow_type):
+        item = _converter(arrow_type.item_type)
         return item and (lambda entries: {key: None if v is None else item(v) for key, v in entries.items()})
-    inner = _converter(kind.value_type) if hasattr(kind, "value_type") else None
+    inner = _converter(arrow_type.value_type) if hasattr(arrow_type, "value_type") else None
     return inner and (lambda items: [None if item is None else inner(item) for item in items])
 
 

@@ -29,9 +29,11 @@ def exit_codes(region: str | None) -> str:
     from phonenumbers import PhoneMetadata
 
     metadata = PhoneMetadata.metadata_for_region(region) if region else None
-    own = (metadata.preferred_international_prefix or metadata.international_prefix or "") if metadata else ""
+    if metadata is None:
+        return INTERNATIONAL
+    code = metadata.preferred_international_prefix or metadata.international_prefix or ""
     # Where the region has a pattern of codes, they name carriers.
-    return f"{INTERNATIONAL}|{own}" if own.isdecimal() else INTERNATIONAL
+    return f"{INTERNATIONAL}|{code}" if code.isdecimal() else INTERNATIONAL
 
 
 def as_text(value: str | float) -> str:

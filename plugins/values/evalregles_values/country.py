@@ -45,7 +45,8 @@ def build(languages: Sequence[str] = ("fr", "en")) -> Callable[[str], Code | Non
     names = []
     for locale in map(load_locale, languages):
         names += [(name, code) for code, name in locale.territories.items() if code in countries]
-        names += [(name, code) for code, own in OTHER_NAMES.get(locale.language, {}).items() for name in own]
+        for code, others in OTHER_NAMES.get(locale.language, {}).items():
+            names += [(name, code) for name in others]
     codes = [(code, code) for code in countries]
     for alias, targets in get_global("territory_aliases").items():
         is_current = len(targets) == 1 and targets[0] in countries and alias not in FORMER

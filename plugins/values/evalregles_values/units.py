@@ -136,9 +136,9 @@ def unit_named(written: str) -> Unit | None:
 def _spellings() -> tuple[dict[str, Unit], dict[str, Unit], dict[str, Unit]]:
     """Symbols as written; symbols in lower case, where only one unit has them; and words."""
     symbols, words = dict[str, Unit](), dict[str, Unit]()
-    for unit, own_symbols, own_words in _prefixed_units():
-        symbols |= dict.fromkeys(own_symbols, unit)
-        words |= {word + ending: unit for word in own_words for ending in ("", "s")}
+    for unit, its_symbols, its_words in _prefixed_units():
+        symbols |= dict.fromkeys(its_symbols, unit)
+        words |= {word + ending: unit for word in its_words for ending in ("", "s")}
     claims: dict[str, set[Unit]] = {}
     for symbol, unit in symbols.items():
         claims.setdefault(fold(symbol), set()).add(unit)
