@@ -6,7 +6,7 @@ from typing import Any
 
 from evalregles.auditing.evidence import Evidence
 from evalregles.auditing.finding import EXAMPLES, Example, Finding, finding
-from evalregles.auditing.leniencies import is_custom, leniencies
+from evalregles.auditing.leniencies import custom_steps, is_custom
 from evalregles.auditing.samples import Sample
 from evalregles.auditing.stages import LineKey
 from evalregles.base.language import say
@@ -96,11 +96,10 @@ def idle_steps(ruleset: Ruleset, evidence: Evidence) -> Iterator[Finding]:
     """The declared steps that no verdict turns on, in any of the fields they are declared for."""
     met, useful = set(), set()
     for key in evidence.tally.scored_fields():
-        for step in leniencies(ruleset.field(*key).settings):
-            if isinstance(step, Step) and step.name != "text":
-                met.add(step)
-                if LineKey(*key, step.name, str(step)) in evidence.needed:
-                    useful.add(step)
+        for step in custom_steps(ruleset.field(*key).settings):
+            met.add(step)
+            if LineKey(*key, step.name, str(step)) in evidence.needed:
+                useful.add(step)
     for declaration in ruleset.rules.declarations:
         rule = ruleset.rules.declared(declaration)
         if rule.origins.get("normalise") == declaration.origin.at("normalise"):

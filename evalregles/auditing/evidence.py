@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct, field, structs
 
 from evalregles.auditing.finding import EXAMPLES, Example
-from evalregles.auditing.leniencies import SELECTIONS, leniencies, without
+from evalregles.auditing.leniencies import SELECTIONS, custom_steps, leniencies, without
 from evalregles.auditing.samples import Samples, add_gold, add_predictions
 from evalregles.auditing.stages import (
     LineKey,
@@ -29,7 +29,6 @@ from evalregles.scoring.columns import FieldColumn
 from evalregles.scoring.field import ScoredField
 from evalregles.scoring.run import ScoredRun
 from evalregles.scoring.tally import PathKey, Tally, tally_runs
-from evalregles.steps.chain import Step
 
 NEAR_PAIRS = 100
 
@@ -181,18 +180,17 @@ def _selection(rule: CompiledRule, document_type: str | None, path: FieldPath) -
 
 def _note_needed(evidence: Evidence, scored: ScoredField) -> None:
     column = scored.column
-    for step in leniencies(scored.rule.settings):
-        if isinstance(step, Step) and step.name != "text":
-            key = LineKey(scored.type, scored.name, step.name, str(step))
-            if key in evidence.lines and evidence.lines[key].gained != Totals():
+    for step in custom_steps(scored.rule.settings):
+        key = LineKey(scored.type, scored.name, step.name, str(step))
+        if key in evidence.lines and evidence.lines[key].gained != Totals():
+            evidence.needed.add(key)
+            continue
+        rule = without(scored.rule, step)
+        try:
+            if not all(is_right(rule, column.expected[n], column.predicted[n]) for n in scored.lenient):
                 evidence.needed.add(key)
-                continue
-            rule = without(scored.rule, step)
-            try:
-                if not all(is_right(rule, column.expected[n], column.predicted[n]) for n in scored.lenient):
-                    evidence.needed.add(key)
-            except TooManyItems:  # without the step, the list is far from right
-                evidence.needed.add(key)
+        except TooManyItems:  # without the step, the list is far from right
+            evidence.needed.add(key)
 
 
 def _note_near(evidence: Evidence, scored: ScoredField, ids: list[str]) -> None:

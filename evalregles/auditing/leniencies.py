@@ -45,6 +45,11 @@ def leniencies(rule: Rule) -> list[Leniency]:
     return [*filter(is_in_force, BEFORE_STEPS), *steps, *filter(is_in_force, AFTER_STEPS + SELECTIONS)]
 
 
+def custom_steps(rule: Rule) -> list[Step]:
+    """Those other than `text`, at this rule or inside it."""
+    return [step for step in leniencies(rule) if isinstance(step, Step) and step.name != "text"]
+
+
 def with_only(rule: CompiledRule, allowed: Collection[Leniency]) -> CompiledRule:
     return rule.with_settings(restricted(rule.settings, allowed))
 

@@ -12,6 +12,7 @@ from evalregles.auditing.leniencies import (
     ACCEPTOR_KEYS,
     Leniency,
     acceptor_keys_of,
+    custom_steps,
     default_rule,
     respelling_steps,
     without,
@@ -147,8 +148,7 @@ class Prober:
 
     @cached_property
     def _without_each(self) -> dict[Leniency, CompiledRule]:
-        rules = [rule for _, rule in self.rule.settings.walk()]
-        suspects: list[Leniency] = [step for rule in rules for step in rule.normalise if step.name != "text"]
+        suspects: list[Leniency] = [*custom_steps(self.rule.settings)]
         suspects += [key for key in ("nulls", "split", "unique") if getattr(self.rule.settings, key)]
         if self.rule.settings.rows == "set":
             suspects.append("rows")

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from evalregles.auditing.finding import Example
-from evalregles.auditing.leniencies import default_rule, is_custom, is_lenient
+from evalregles.auditing.leniencies import custom_steps, default_rule, is_custom, is_lenient
 from evalregles.base.jsonio import same_as_written
 from evalregles.comparing.bulk import levels_of
 from evalregles.comparing.compiled import CompiledRule
@@ -98,7 +98,7 @@ def add_gold(samples: Samples, document_type: str | None, root: CompiledRule, va
 
 def add_predictions(samples: Samples, field: ScoredField, ids: list[str]) -> None:
     """Only under a chain of the rules' own, since nothing else can be unread or accepted wrongly."""
-    if not any(is_custom(rule) for _, rule in field.rule.settings.walk()):
+    if not custom_steps(field.rule.settings):
         return
     column, default = field.column, default_rule(field.rule.builder).chain
     for level in levels_of(field.rule, [value for value in column.predicted if value is not FAILED]):
