@@ -6,7 +6,7 @@ from typing import Any
 
 from evalregles.auditing.evidence import Evidence
 from evalregles.auditing.finding import EXAMPLES, Example, Finding, finding
-from evalregles.auditing.leniencies import is_custom, leniencies
+from evalregles.auditing.leniencies import custom_steps, is_custom
 from evalregles.auditing.samples import Sample
 from evalregles.auditing.stages import LineKey
 from evalregles.base.language import say
@@ -23,9 +23,8 @@ from evalregles.steps.matchers import MatcherUse
 def check_examples(ruleset: Ruleset) -> Iterator[Finding]:
     for failed in ruleset.failed_examples():
         declaration, example = failed.declaration, Example(failed.pair[0], failed.pair[1], note=failed.key)
-        message = say(
-            "{rule}: this example fails.", rule=str(declaration.origin.at(failed.key, failed.number))
-        )
+        origin = declaration.origin.at(failed.key, failed.number)
+        message = say("{rule}: this example fails.", rule=str(origin))
         yield finding("example", PathKey(declaration.type, declaration.path), message, example, level="error")
     first_uses: dict[str, tuple[Step, PathKey]] = {}
     for where, rule in _all_rules(ruleset):
@@ -54,9 +53,8 @@ def _failed_examples_of(use: Step | MatcherUse, builder: Builder) -> list[Exampl
     accepts: Callable[[Any, Any], bool]
     try:
         if isinstance(use, Step):
-            accepts = partial(
-                is_right, CompiledRule(Rule(normalise=(builder.step(use.installed, options),)), builder)
-            )
+            alone = Rule(normalise=(builder.step(use.installed, options),))
+            accepts = partial(is_right, CompiledRule(alone, builder))
         else:
             accepts = MatcherUse(use.installed, options).accepts
     except BadOptions as bad:
@@ -98,11 +96,10 @@ def idle_steps(ruleset: Ruleset, evidence: Evidence) -> Iterator[Finding]:
     """The declared steps that no verdict turns on, in any of the fields they are declared for."""
     met, useful = set(), set()
     for key in evidence.tally.scored_fields():
-        for step in leniencies(ruleset.field(*key).settings):
-            if isinstance(step, Step) and step.name != "text":
-                met.add(step)
-                if LineKey(*key, step.name, str(step)) in evidence.needed:
-                    useful.add(step)
+        for step in custom_steps(ruleset.field(*key).settings):
+            met.add(step)
+            if LineKey(*key, step.name, str(step)) in evidence.needed:
+                useful.add(step)
     for declaration in ruleset.rules.declarations:
         rule = ruleset.rules.declared(declaration)
         if rule.origins.get("normalise") == declaration.origin.at("normalise"):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct, field, structs
 
 from evalregles.auditing.finding import EXAMPLES, Example
-from evalregles.auditing.leniencies import SELECTIONS, leniencies, without
+from evalregles.auditing.leniencies import SELECTIONS, custom_steps, leniencies, without
 from evalregles.auditing.samples import Samples, add_gold, add_predictions
 from evalregles.auditing.stages import (
     LineKey,
@@ -29,7 +29,6 @@ from evalregles.scoring.columns import FieldColumn
 from evalregles.scoring.field import ScoredField
 from evalregles.scoring.run import ScoredRun
 from evalregles.scoring.tally import PathKey, Tally, tally_runs
-from evalregles.steps.chain import Step
 
 NEAR_PAIRS = 100
 
@@ -67,6 +66,8 @@ class Hidden(Mergeable):
 
 
 class Evidence(Mergeable):
+    """What the audit needs from the data: of one batch, then of all."""
+
     tally: Tally = field(default_factory=Tally)
     lines: dict[LineKey, LineTally] = {}  # noqa: RUF012
     needed: set[LineKey] = set()  # noqa: RUF012
@@ -88,6 +89,8 @@ class Evidence(Mergeable):
 
 
 class AuditTask(Struct, frozen=True):
+    """What a worker does with a scored batch."""
+
     has_predictions: bool
     exclusion: str | None = None
     """`only` or `exclude`, when the batches are the documents that it leaves out."""
@@ -98,10 +101,9 @@ class AuditTask(Struct, frozen=True):
         for decided in runs:
             run = decided.undecided
             columns = list(annotated_columns(run))
-            for key, line in (
-                chain(ledger_lines(run, columns), decision_lines(decided)) if self.has_predictions else ()
-            ):
-                evidence.add_line(key, line)
+            if self.has_predictions:
+                for key, line in chain(ledger_lines(run, columns), decision_lines(decided)):
+                    evidence.add_line(key, line)
             if self.exclusion:
                 self._note_excluded(evidence, decided, self.exclusion)
                 continue
@@ -124,22 +126,18 @@ class AuditTask(Struct, frozen=True):
             if not self.has_predictions:
                 evidence.hide(selection, sum(map(len, scored.matched.values())), [])
                 continue
-            evidence.add_line(
-                LineKey(scored.type, scored.name, key, key), LineTally(Totals().less(totals_of([scored])), [])
-            )
+            lost = Totals().less(totals_of([scored]))
+            evidence.add_line(LineKey(scored.type, scored.name, key, key), LineTally(lost, []))
             for error in scored.errors:
                 rows = error.differences(scored.rule)
-                evidence.hide(
-                    selection,
-                    len(rows),
-                    [Example(rows[0].expected, rows[0].predicted, run.gold.ids[error.document])],
-                )
+                example = Example(rows[0].expected, rows[0].predicted, run.gold.ids[error.document])
+                evidence.hide(selection, len(rows), [example])
 
     def _note_unselected(self, evidence: Evidence, run: ScoredRun, column: FieldColumn) -> None:
         root = run.ruleset.rule(column.type)
-        if column.is_extra or (
-            root.scores(column.field) and set(SELECTIONS).isdisjoint(leniencies(column.rule.settings))
-        ):
+        if column.is_extra:
+            return
+        if root.scores(column.field) and set(SELECTIONS).isdisjoint(leniencies(column.rule.settings)):
             return
         rule = without(column.rule, *SELECTIONS)
         if not self.has_predictions:
@@ -150,12 +148,13 @@ class AuditTask(Struct, frozen=True):
         for error in ScoredField(structs.replace(column, rule=rule), False, []).errors:
             for row in error.differences(rule) if error.kind != "failed" else ():
                 if selection := _selection(root, column.type, row.rule.path):
-                    evidence.hide(
-                        selection, 1, [Example(row.expected, row.predicted, run.gold.ids[error.document])]
-                    )
+                    example = Example(row.expected, row.predicted, run.gold.ids[error.document])
+                    evidence.hide(selection, 1, [example])
 
 
 class AuditResults:
+    """Gives the session its task, and merges what comes back."""
+
     def __init__(self, task: AuditTask) -> None:
         self._task, self.evidence = task, Evidence()
 
@@ -181,18 +180,17 @@ def _selection(rule: CompiledRule, document_type: str | None, path: FieldPath) -
 
 def _note_needed(evidence: Evidence, scored: ScoredField) -> None:
     column = scored.column
-    for step in leniencies(scored.rule.settings):
-        if isinstance(step, Step) and step.name != "text":
-            key = LineKey(scored.type, scored.name, step.name, str(step))
-            if key in evidence.lines and evidence.lines[key].gained != Totals():
+    for step in custom_steps(scored.rule.settings):
+        key = LineKey(scored.type, scored.name, step.name, str(step))
+        if key in evidence.lines and evidence.lines[key].gained != Totals():
+            evidence.needed.add(key)
+            continue
+        rule = without(scored.rule, step)
+        try:
+            if not all(is_right(rule, column.expected[n], column.predicted[n]) for n in scored.lenient):
                 evidence.needed.add(key)
-                continue
-            rule = without(scored.rule, step)
-            try:
-                if not all(is_right(rule, column.expected[n], column.predicted[n]) for n in scored.lenient):
-                    evidence.needed.add(key)
-            except TooManyItems:  # without the step, the list is far from right
-                evidence.needed.add(key)
+        except TooManyItems:  # without the step, the list is far from right
+            evidence.needed.add(key)
 
 
 def _note_near(evidence: Evidence, scored: ScoredField, ids: list[str]) -> None:
@@ -205,13 +203,13 @@ def _note_near(evidence: Evidence, scored: ScoredField, ids: list[str]) -> None:
         evidence.near.append(Near(*where, accepted.through, accepted.slack, row.expected, row.predicted))
 
 
+def by_field(pairs: list[Near]) -> list[list[Near]]:
+    groups: dict[tuple[str | None, str], list[Near]] = {}
+    for pair in pairs:
+        groups.setdefault((pair.type, pair.field), []).append(pair)
+    return list(groups.values())
+
+
 def _weakest(pairs: list[Near]) -> list[Near]:
     """Of each field, so that one with many close pairs does not hide the others."""
-    by_field: dict[tuple[str | None, str], list[Near]] = {}
-    for pair in pairs:
-        by_field.setdefault((pair.type, pair.field), []).append(pair)
-    return [
-        pair
-        for group in by_field.values()
-        for pair in nsmallest(NEAR_PAIRS, group, key=lambda near: near.slack)
-    ]
+    return [pair for group in by_field(pairs) for pair in nsmallest(NEAR_PAIRS, group, key=lambda n: n.slack)]

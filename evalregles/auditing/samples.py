@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from string import ascii_letters
 from typing import Any
 
 from msgspec import Struct
 
 from evalregles.auditing.finding import Example
-from evalregles.auditing.leniencies import default_rule, is_custom, is_lenient
+from evalregles.auditing.leniencies import custom_steps, default_rule, is_custom, is_lenient
 from evalregles.base.jsonio import same_as_written
 from evalregles.comparing.bulk import levels_of
 from evalregles.comparing.compiled import CompiledRule
@@ -22,11 +23,20 @@ PATTERNS = 150
 LISTS = 5
 LONGEST = 2000
 LONGEST_LIST = 100
-OF_A_PLAIN_RULE = 3
+OF_A_PLAIN_RULE = 3  # values, where the rule is no more lenient than the default
+LIMITS = {
+    "gold": DISTINCT_VALUES,
+    "by_pattern": PATTERNS,
+    "lists": LISTS,
+    "predicted": DISTINCT_VALUES,
+    "accepted": PATTERNS,
+    "nulls": PATTERNS,
+    "rows": LISTS,
+}
 
-_DIGIT_OR_LETTER = bytes(
-    57 if 48 <= n <= 57 else 97 if n > 127 or chr(n).isalpha() else n for n in range(256)
-)
+# Each digit becomes 9, and each letter a. So does each byte of a character that is not ASCII.
+_LETTERS = ascii_letters.encode() + bytes(range(128, 256))
+_DIGIT_OR_LETTER = bytes.maketrans(b"0123456789" + _LETTERS, b"9" * 10 + b"a" * len(_LETTERS))
 
 Pattern = tuple[bytes, int]
 """A value's marks and rough length: `-12.5` and `-80.1` have the same."""
@@ -49,8 +59,7 @@ class Sample(Struct):
     """Lists inside lists, whose order the rule ignores."""
 
     def merge(self, other: "Sample") -> None:
-        limits = DISTINCT_VALUES, PATTERNS, LISTS, DISTINCT_VALUES, PATTERNS, PATTERNS, LISTS
-        for name, limit in zip(self.__struct_fields__, limits):
+        for name, limit in LIMITS.items():
             mine = getattr(self, name)
             for key, value in getattr(other, name).items():
                 if len(mine) >= limit:
@@ -69,17 +78,15 @@ def add_gold(samples: Samples, document_type: str | None, root: CompiledRule, va
         if rule.is_map and level.objects:
             scalars = [*scalars, *(key for entries in level.objects for key in entries if key.strip())]
         if rule.split:  # the texts that were cut, since their pieces may be swapped
-            scalars = [
-                *scalars,
-                *(value for value in level.written if type(value) is str and rule.split in value),
-            ]
+            scalars = scalars + [text for text in level.written if type(text) is str and rule.split in text]
         if scalars or wholes or level.lists or not level.objects:
             distinct = _distinct(scalars if is_lenient(rule.settings) else scalars[:OF_A_PLAIN_RULE])
             sample = Sample(distinct, dict(zip(_patterns(distinct.values()), distinct.values())))
             if rule.unique:
-                sample.lists = {len(items): items for items in level.lists if 0 < len(items) <= LONGEST_LIST}
+                by_size = {len(items): items for items in level.lists if 0 < len(items) <= LONGEST_LIST}
+                sample.lists = {size: _unmarked(items) for size, items in by_size.items()}
             if wholes:
-                sample.lists = dict(enumerate(value.copy() for value in wholes[:LISTS]))
+                sample.lists = dict(enumerate(_unmarked(wholes[:LISTS])))
             elif rule.is_item and rule.settings.rows == "set":
                 rows = [row for row in level.lists if 1 < len(row) <= LONGEST_LIST and row != row[::-1]]
                 sample.rows = dict(enumerate(rows[:LISTS]))
@@ -91,7 +98,7 @@ def add_gold(samples: Samples, document_type: str | None, root: CompiledRule, va
 
 def add_predictions(samples: Samples, field: ScoredField, ids: list[str]) -> None:
     """Only under a chain of the rules' own, since nothing else can be unread or accepted wrongly."""
-    if not any(is_custom(rule) for _, rule in field.rule.settings.walk()):
+    if not custom_steps(field.rule.settings):
         return
     column, default = field.column, default_rule(field.rule.builder).chain
     for level in levels_of(field.rule, [value for value in column.predicted if value is not FAILED]):
@@ -103,20 +110,21 @@ def add_predictions(samples: Samples, field: ScoredField, ids: list[str]) -> Non
     for document, expected, predicted in fields:
         for row in verdict_on(field.rule, expected, predicted, keeps_right=True).right:
             pair = row.expected, row.predicted
-            is_worth_a_look = not same_as_written(*pair) and max(len(str(value)) for value in pair) <= LONGEST
-            if (
-                is_worth_a_look
-                and WHOLES.isdisjoint(map(type, pair))
-                and default.apply(pair[0]) != default.apply(pair[1])
-            ):
-                accepted.setdefault(PathKey(field.type, row.rule.path), []).append(
-                    Example(*pair, ids[document])
-                )
+            if same_as_written(*pair) or max(len(str(value)) for value in pair) > LONGEST:
+                continue
+            if WHOLES.isdisjoint(map(type, pair)) and default.apply(pair[0]) != default.apply(pair[1]):
+                example = Example(*pair, ids[document])
+                accepted.setdefault(PathKey(field.type, row.rule.path), []).append(example)
     for where, pairs in accepted.items():
         patterns = zip(
             _patterns(pair.expected for pair in pairs), _patterns(pair.predicted for pair in pairs)
         )
         samples.setdefault(where, Sample()).merge(Sample(accepted=dict(zip(patterns, pairs))))
+
+
+def _unmarked(values: list[Any]) -> list[Any]:
+    """What a matcher takes whole, as a plain list or object again, since probes also run without it."""
+    return [value.copy() if type(value) in WHOLES else value for value in values]
 
 
 def _distinct(scalars: list[Any]) -> dict[Any, Any]:

@@ -27,7 +27,7 @@ from evalregles.report.slices import slice_names
 from evalregles.rules.model import Measure
 
 WEAK, BAD = 0.95, 0.8
-TAKEN = ("wrong", "missing", "spurious")
+MISTAKES = ("wrong", "missing", "spurious")
 WIDEST_CONFUSION = 7  # columns; a wider table is shown as a list
 
 
@@ -35,12 +35,16 @@ def tone_of(ratio: float | None) -> Tone:
     return "" if ratio is None or ratio >= WEAK else "weak" if ratio >= BAD else "bad"
 
 
+def interval_of(figures: Figures, measure: Measure) -> tuple[float, float] | None:
+    return {"accuracy": figures.interval, "f1": figures.f1_interval, "score": None}[measure]
+
+
 def figure_cells(
     t: Language, figures: Figures, measure: Measure, link: str | None = None
 ) -> list[str | Cell]:
     """The leading measure comes first, with its bar and its interval."""
     leading = figures.value_of(measure)
-    bounds = {"accuracy": figures.interval, "f1": figures.f1_interval, "score": None}[measure]
+    bounds = interval_of(figures, measure)
     others = [figures.value_of(other) for other in _after(measure)]
     return [
         Cell(f"{t.number(figures.correct)}/{t.number(figures.total)}", link=link),
@@ -55,13 +59,13 @@ def measure_names(t: Language) -> dict[Measure, str]:
     return {"accuracy": t("Accuracy"), "f1": "F1", "score": t("Score")}
 
 
-def legend(t: Language) -> Text:
-    template = (
-        "Correct and accuracy count the fields that are wholly right; the score gives part credit. "
-        "Precision is the share of predicted values that match, recall that of expected ones, and F1 "
-        "balances the two. The interval is where the true figure lies, with 95% confidence."
+def legend(t: Language) -> list[Block]:
+    sentences = (
+        t("Correct and accuracy count the fields that are wholly right; the score gives part credit."),
+        t("Precision is the share of predicted values that match, recall that of expected ones."),
+        t("F1 balances those two. The interval is where the true figure lies, with 95% confidence."),
     )
-    return Text(t(template), "quiet")
+    return [Text(sentence, "quiet") for sentence in sentences]
 
 
 def figure_table(
@@ -89,19 +93,20 @@ def fields_and_types(report: ScoreData, t: Language, room: int) -> list[Block]:
     typed, measure = len(report.types) > 1, report.measure
     fields = []
     for row in report.weakest_fields():
-        kind, count = row.type if typed else None, _count(t, row.paths)
-        link = links.differences(type=kind, field=row.field) if count else None
-        name = Cell(field_name(kind, row.field), link=link)
+        type_name, count = row.type if typed else None, _count(t, row.paths)
+        link = links.differences(type=type_name, field=row.field) if count else None
+        name = Cell(field_name(type_name, row.field), link=link)
         # The paths of a field that is always right would say nothing.
-        paths = _paths(t, row, kind, measure, room) if count else []
+        paths = _paths(t, row, type_name, measure, room) if count else []
         fields.append(Row([name, *figure_cells(t, row, measure, link), Cell(count, link=link)], paths))
-    blocks: list[Block] = [figure_table(t, t("Field"), fields, measure, [t("Differences")]), legend(t)]
+    blocks: list[Block] = [figure_table(t, t("Field"), fields, measure, [t("Differences")]), *legend(t)]
     lists = [(row, row.field, row.items) for row in report.weakest_fields() if row.items]
     lists += [(row, inner.path, inner.items) for row in report.fields for inner in row.inner_lists]
     if lists:
         headers = [t("List"), t("Expected"), t("Predicted"), t("Paired"), t("Wholly right")]
         rows = [_items(t, field, name, items, typed) for field, name, items in lists[: room // 4]]
-        blocks += [Table(headers, "lrrrr", rows, title=t("Items of lists")), *more(t, len(lists) - len(rows))]
+        blocks += [Table(headers, "lrrrr", rows, title=t("Items of lists"))]
+        blocks += more(t, len(lists) - len(rows), "lists")
     if typed:
         rows = []
         for each in sorted(report.types, key=lambda row: row.rank(measure)):
@@ -127,16 +132,18 @@ def slices(report: ScoreData, t: Language) -> list[Block]:
 def confusions(report: ScoreData, t: Language, room: int) -> list[Block]:
     """Only for the fields where some value is taken for another."""
     tables = [
-        table for table in report.confusions if table.others or any(c.verdict in TAKEN for c in table.cells)
+        table
+        for table in report.confusions
+        if table.others or any(c.verdict in MISTAKES for c in table.cells)
     ]
-    tables.sort(key=lambda table: -sum(cell.count for cell in table.cells if cell.verdict in TAKEN))
+    tables.sort(key=lambda table: -sum(cell.count for cell in table.cells if cell.verdict in MISTAKES))
     sizes = accumulate((len(table.cells) for table in report.confusions), initial=0)
     firsts = {(table.type, table.field): first for table, first in zip(report.confusions, sizes)}
     blocks: list[Block] = []
     for table in [] if report.redacted else tables[: room // 4]:
         first = firsts[table.type, table.field] if report.details.confusion_cells else None
         blocks += _confusion(t, table, first, len(report.types) > 1, room)
-    return blocks + more(t, len(tables) - room // 4) if blocks else []
+    return blocks + more(t, len(tables) - room // 4, "confusion tables") if blocks else []
 
 
 def _after(measure: Measure) -> list[Measure]:
@@ -150,13 +157,13 @@ def _count(t: Language, paths: list[PathFigures]) -> str:
     return t.number(count) if count else ""
 
 
-def _paths(t: Language, field: FieldFigures, kind: str | None, measure: Measure, room: int) -> list[Row]:
+def _paths(t: Language, field: FieldFigures, type_name: str | None, measure: Measure, room: int) -> list[Row]:
     """The most differences first."""
     inner = [path for path in field.paths if path.path != field.field]
     inner.sort(key=lambda path: (-sum(path.differences.values()), path.f1 or 0))
     rows = []
     for path in inner[:room]:
-        link = links.differences(type=kind, path=path.path) if path.differences else None
+        link = links.differences(type=type_name, path=path.path) if path.differences else None
         precision, recall, f1 = (
             Cell(t.percent(r), tone_of(r) or "quiet", link=link)
             for r in (path.precision, path.recall, path.f1)
@@ -175,16 +182,16 @@ def _paths(t: Language, field: FieldFigures, kind: str | None, measure: Measure,
 
 
 def _items(t: Language, field: FieldFigures, path: str, items: ItemCounts, typed: bool) -> Row:
-    kind = field.type if typed else None
-    link = links.differences(type=kind, field=field.field) if field.correct < field.total else None
+    type_name = field.type if typed else None
+    link = links.differences(type=type_name, field=field.field) if field.correct < field.total else None
     counts = items.expected, items.predicted, items.paired, items.right
-    return Row([Cell(field_name(kind, path), link=link), *map(t.number, counts)])
+    return Row([Cell(field_name(type_name, path), link=link), *map(t.number, counts)])
 
 
 def _confusion(t: Language, confusion: Confusion, first: int | None, typed: bool, room: int) -> list[Block]:
     """`first` is the number of its first cell, when the report knows the rows of each."""
-    failed, kind = t("failed"), confusion.type if typed else None
-    name = field_name(kind, confusion.field)
+    failed, type_name = t("failed"), confusion.type if typed else None
+    name = field_name(type_name, confusion.field)
 
     def link(cell: ConfusionCell) -> str | None:
         return None if first is None else links.differences(cell=first + confusion.cells.index(cell))
@@ -208,7 +215,7 @@ def _confusion(t: Language, confusion: Confusion, first: int | None, typed: bool
         )
     if len(columns) > WIDEST_CONFUSION:
         wrong = sorted(
-            (cell for cell in confusion.cells if cell.verdict in TAKEN),
+            (cell for cell in confusion.cells if cell.verdict in MISTAKES),
             key=lambda c: -c.count,
         )
         rows = [
@@ -216,7 +223,7 @@ def _confusion(t: Language, confusion: Confusion, first: int | None, typed: bool
             for c in wrong[: room // 2]
         ]
         table = Table([t("Expected"), t("Predicted"), t("Documents")], "wwr", rows, title=name)
-        return [table, *more(t, len(wrong) - len(rows)), *notes]
+        return [table, *more(t, len(wrong) - len(rows), "pairs"), *notes]
     rows = [
         Row(
             [

@@ -100,7 +100,7 @@ class Card(Struct, tag=True):
     subject: str
     lead: str
     sentence: Text
-    """Those three in one line."""
+    """The label, the subject and the lead in one line, for text and Markdown."""
     blocks: list["Block"]
     tone: Tone = ""
 
@@ -123,7 +123,7 @@ class Section(Struct):
     title: str
     blocks: list[Block]
     is_a_sample: bool = False
-    """Of rows. A page that holds them all leaves it out."""
+    """Whether it shows only some rows. A page that holds all the rows leaves the section out."""
 
 
 class Outline(Struct):
@@ -180,7 +180,10 @@ def marked_pair(t: Language, expected: Any, predicted: Any, limit: int = 60) -> 
 
 
 def from_difference(text: str, other: str, limit: int) -> str:
-    """Case, accents and marks are seldom what is wrong, so it looks past them for a letter or a digit."""
+    """Drops the start of a long text, up to near the first letter or digit that differs.
+
+    Case, accents and marks are passed over, since they are seldom what is wrong.
+    """
     if text == other or max(len(text), len(other)) <= limit - 2:
         return text
     start = shared_start(text, other)
@@ -203,9 +206,9 @@ def _letters(text: str, start: int) -> Iterator[tuple[int, str]]:
     )
 
 
-def field_name(kind: str | None, field: str | None, with_type: bool = True) -> str:
-    """A very long one loses its middle, and a checksum keeps it apart from its like."""
-    name = " ".join(filter(None, (kind if with_type else None, field)))
+def field_name(type_name: str | None, field: str | None, with_type: bool = True) -> str:
+    """A very long name loses its middle, and gains a checksum so that two stay distinct."""
+    name = " ".join(filter(None, (type_name if with_type else None, field)))
     if len(name) <= LONGEST_NAME:
         return name
     return f"{name[:100]}…{name[-100:]} #{crc32(name.encode(errors='replace')):08x}"
@@ -220,8 +223,23 @@ def names(t: Language, title: str, cells: list[Cell]) -> list[Block]:
     return [Names(title, cells, Text(sentence))] if cells else []
 
 
-def more(t: Language, hidden: int) -> list[Block]:
-    return [Text(t("{n} more in the JSON report.", n=hidden), "quiet")] if hidden > 0 else []
+def more(t: Language, hidden: int, things: str) -> list[Block]:
+    """The line under a list that was cut."""
+    if hidden <= 0:
+        return []
+    counts = {
+        "confusion tables": t("{n:more confusion table|more confusion tables}", n=hidden),
+        "documents": t("{n:more document|more documents}", n=hidden),
+        "fields": t("{n:more field|more fields}", n=hidden),
+        "hints": t("{n:more hint|more hints}", n=hidden),
+        "keys": t("{n:more key|more keys}", n=hidden),
+        "lists": t("{n:more list|more lists}", n=hidden),
+        "pairs": t("{n:more pair|more pairs}", n=hidden),
+        "patterns": t("{n:more pattern|more patterns}", n=hidden),
+        "regressions": t("{n:more regression|more regressions}", n=hidden),
+        "values": t("{n:more value|more values}", n=hidden),
+    }
+    return [Text(t("The JSON report has {counts}.", counts=counts[things]), "quiet")]
 
 
 def warnings_section(t: Language, warnings: list[str]) -> Section:

@@ -22,6 +22,7 @@ from evalregles.report.score import ScoreData
 from evalregles.scoring.rows import Error
 
 VALUES_PER_ERROR = 3
+FEW_FIELDS = 2
 
 
 def outline(report: ScoreData, t: Language, room: int) -> Outline:
@@ -37,7 +38,7 @@ def outline(report: ScoreData, t: Language, room: int) -> Outline:
         Section(t("Fields, weakest first"), figures.fields_and_types(report, t, room)),
         Section(t("Slices"), figures.slices(report, t)),
         Section(t("Confusions"), figures.confusions(report, t, room)),
-        Section(t("Patterns"), _patterns(report, t, room)),
+        Section(t("Patterns"), _patterns(report, t, room) + _worst_documents(report, t, room)),
         Section(t("Hints"), _hints(report, t, room)),
         *runs.sections(report, t, room),
         Section(t("Errors"), _errors(report, t, room), is_a_sample=True),
@@ -69,8 +70,8 @@ def failure_text(t: Language, error: Error) -> str:
     )
 
 
-def _differences(report: ScoreData) -> dict[tuple[str | None, str], int]:
-    """Of each field, less those of failed documents, which hold nothing to examine."""
+def _difference_counts(report: ScoreData) -> dict[tuple[str | None, str], int]:
+    """By type and field, less those of failed documents, which hold nothing to examine."""
     return {
         (row.type, row.field): max(
             row.total - row.correct - row.errors["failed"],
@@ -81,43 +82,54 @@ def _differences(report: ScoreData) -> dict[tuple[str | None, str], int]:
 
 
 def _patterns(report: ScoreData, t: Language, room: int) -> list[Block]:
-    typed, rows, differences = len(report.types) > 1, [], _differences(report)
+    typed, rows, differences = len(report.types) > 1, [], _difference_counts(report)
     for number, pattern in enumerate(report.patterns[: room // 2]):
         count, example = t.number(pattern.count), pattern.examples[0]
         if pattern.examined < differences.get((pattern.type, pattern.field), 0):
             count = t("{n} of {examined} examined", n=pattern.count, examined=pattern.examined)
-        kind = pattern.type if typed else None
-        of_path = links.differences(type=kind, path=pattern.path)
+        type_name = pattern.type if typed else None
+        of_path = links.differences(type=type_name, path=pattern.path)
         link = links.differences(pattern=number) if report.details.pattern_rows else of_path
-        name = Cell(field_name(kind, pattern.path), link=of_path)
+        name = Cell(field_name(type_name, pattern.path), link=of_path)
         cells = [Cell(text, link=link) for text in (t.translate(pattern.summary), count)]
         rows.append(Row([name, *cells, *pair(t, example.expected, example.predicted, 28)]))
     headers = [t("Path"), t("Pattern"), t("Values"), t("Expected"), t("Predicted")]
-    blocks: list[Block] = (
-        [Table(headers, "llrww", rows), *more(t, len(report.patterns) - len(rows))] if rows else []
-    )
-    worst = [
-        Cell(f"{field_name(None, d.id)} ({d.errors}/{d.fields})", link=links.document(d.id))
-        for d in report.concentration[: room // 4]
+    hidden = len(report.patterns) - len(rows)
+    return [Table(headers, "llrww", rows), *more(t, hidden, "patterns")] if rows else []
+
+
+def _worst_documents(report: ScoreData, t: Language, room: int) -> list[Block]:
+    """A ranking says nothing of a lone document, or of those with a field or two."""
+    if report.documents.gold == 1:
+        return []
+    worst = [d for d in report.concentration if d.fields > FEW_FIELDS * len(report.runs)]
+    cells = [
+        Cell(
+            t("{id} ({n} of {total})", id=field_name(None, d.id), n=d.errors, total=d.fields),
+            link=links.document(d.id),
+        )
+        for d in worst[: room // 4]
     ]
-    return blocks + names(t, t("Documents with the most wrong fields"), worst)
+    return names(t, t("Documents with the most wrong fields"), cells)
 
 
 def _hints(report: ScoreData, t: Language, room: int) -> list[Block]:
     blocks: list[Block] = []
-    differences = _differences(report)
+    differences = _difference_counts(report)
     for hint in report.hints[: room // 4]:
         message = t.translate(hint.message)
         if hint.examined < differences.get((hint.type, hint.field), 0):
             message += " " + t(
                 "Only the first {n:difference was|differences were} examined.", n=hint.examined
             )
-        kind = hint.type if len(report.types) > 1 else None
+        type_name = hint.type if len(report.types) > 1 else None
         link = (
-            links.differences(type=kind, field=hint.field) if (hint.type, hint.field) in differences else None
+            links.differences(type=type_name, field=hint.field)
+            if (hint.type, hint.field) in differences
+            else None
         )
         blocks += [Text(message, link=link), Code(hint.toml)]
-    return blocks + more(t, len(report.hints) - room // 4)
+    return blocks + more(t, len(report.hints) - room // 4, "hints")
 
 
 def _errors(report: ScoreData, t: Language, room: int) -> list[Block]:
@@ -126,12 +138,14 @@ def _errors(report: ScoreData, t: Language, room: int) -> list[Block]:
     for error in errors:
         name = field_name(None, error.id) + (f" ({short[error.run]})" if error.run else "")
         if error.kind == "failed":
-            failures[name] = Text(t("{id} failed: {cause}.", id=name, cause=failure_text(t, error)), "bad")
+            sentence = t("Document {id} failed: {cause}.", id=name, cause=failure_text(t, error))
+            failures[name] = Text(sentence, "bad")
             continue
         values = error.rows()
         for number, row in enumerate(values[:VALUES_PER_ERROR], 1):
             place = field_name(None, row.place or row.predicted_place or row.path)
-            place += f" (+{len(values) - number})" if number == VALUES_PER_ERROR < len(values) else ""
+            if number == VALUES_PER_ERROR < len(values):
+                place += " " + t("and {n} more", n=len(values) - number)
             rows.append(
                 Row(
                     [
@@ -146,7 +160,7 @@ def _errors(report: ScoreData, t: Language, room: int) -> list[Block]:
     blocks: list[Block] = [*([Table(headers, "lllww", rows)] if rows else []), *failures.values()]
     if len(errors) < report.error_count:
         template = (
-            "{shown} of {n:error|errors} shown. Explore them with `--report report.html`, "
+            "{shown} of {n:wrong field|wrong fields} shown. Explore them with `--report report.html`, "
             "or get them all with `--export differences=FILE.csv`."
         )
         blocks.append(Text(t(template, shown=len(errors), n=report.error_count), "quiet"))
@@ -158,6 +172,5 @@ def _unscored(report: ScoreData, t: Language, room: int) -> list[Block]:
     listed = [
         Cell(f"{field_name(row.type, row.path, typed)} ({t.number(row.values or row.count)})") for row in most
     ]
-    return names(t, t("Keys, with how many values each has"), listed) + more(
-        t, len(report.unscored) - len(most)
-    )
+    hidden = len(report.unscored) - len(most)
+    return names(t, t("Keys, with how many values each has"), listed) + more(t, hidden, "keys")
