@@ -7,6 +7,7 @@ from math import ceil
 from typing import Any, Self, TypeVar
 
 from msgspec import Struct, field
+from msgspec.structs import astuple
 
 T = TypeVar("T")
 LISTED = 1000
@@ -25,25 +26,30 @@ def first_few() -> Any:
 
 
 class Mergeable(Struct):
-    """Numbers add up, collections join, and the parts that can merge do. Anything else stays as it is."""
+    """Numbers add up, collections join, and the parts that are mergeable merge.
+
+    Anything else stays as it is.
+    """
 
     def merge(self, other: Self) -> None:
-        for name in self.__struct_fields__:
-            mine, theirs = getattr(self, name), getattr(other, name)
-            if type(mine) in (int, Decimal):
+        for name, mine, theirs in zip(self.__struct_fields__, astuple(self), astuple(other)):
+            if type(mine) is int or type(mine) is Decimal:
                 setattr(self, name, mine + theirs)
             elif not theirs:
                 continue
-            elif isinstance(mine, (Counter, set)):
-                mine.update(theirs)
-            elif isinstance(mine, list):
-                mine += theirs[: LISTED - len(mine)] if isinstance(mine, FirstFew) else theirs
+            elif isinstance(mine, Mergeable):
+                mine.merge(theirs)
+            elif isinstance(mine, Counter):
+                for key, count in theirs.items():  # `update` is slow on a few keys
+                    mine[key] += count
             elif isinstance(mine, dict):
                 for key, part in theirs.items():
                     if mine.setdefault(key, part) is not part:
                         mine[key].merge(part)
-            elif hasattr(mine, "merge"):
-                mine.merge(theirs)
+            elif isinstance(mine, set):
+                mine |= theirs
+            elif isinstance(mine, list):
+                mine += theirs[: LISTED - len(mine)] if isinstance(mine, FirstFew) else theirs
 
 
 def evenly(groups: Iterable[Sequence[T]], limit: int) -> list[T]:

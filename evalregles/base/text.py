@@ -60,6 +60,18 @@ def shared_start(first: str, second: str) -> int:
     return next((n for n, (one, other) in pairs if one != other), min(len(first), len(second)))
 
 
+def labels(column: list[Any]) -> list[str | None]:
+    """`label` on each."""
+    types = set(map(type, column))
+    if types == {int}:
+        return list(map(str, column))
+    if types == {str} and all(column):
+        joined = " ".join(column)
+        if joined.isascii() and ".0" not in joined and column == list(map(str.strip, column)):
+            return column
+    return list(map(label, column))
+
+
 def label(raw: Any) -> str | None:
     """An id or a type, as text."""
     if type(raw) is str:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any
 
 MOST_KEYS = 64  # objects that have more between them are not worth laying out as columns
@@ -23,4 +25,7 @@ def are_sparse(keys: Counter[str], objects: list[dict[str, Any]]) -> bool:
 
 def values_at(keys: Collection[str], objects: list[dict[str, Any]]) -> list[list[Any]]:
     """A column for each key, with null where an object lacks it."""
+    if len(keys) > MOST_KEYS and objects:
+        with suppress(KeyError):  # wide objects are read sooner one by one, while each is in the cache
+            return list(map(list, zip(*map(itemgetter(*keys), objects))))
     return [list(map(dict.get, objects, repeat(key))) for key in keys]

@@ -1,6 +1,5 @@
 """Which fields are scored in which documents, as one column for each field of each type."""
 
-import builtins
 from collections.abc import Iterator, Set
 from itertools import compress, repeat
 from operator import le, not_
@@ -32,8 +31,6 @@ class FieldColumn(Struct):
     """How many entries the gold annotates. After them come the values predicted where it omits the key."""
     is_extra: bool = False
     """A key that `extra = "error"` forbids: it costs precision, but is no field."""
-    types: set[builtins.type] = set()
-    """Those of the expected values."""
 
     def add(self, document: int, expected: Any, predicted: Any) -> None:
         self.documents.append(document)
@@ -72,19 +69,6 @@ def field_columns(
     left_out: list[LeftOut],
 ) -> list[FieldColumn]:
     """`left_out` gets the predicted top-level keys that are not scored."""
-    columns = _columns(ruleset, document_type, documents, batch, left_out)
-    for column in columns:
-        column.types = set(map(type, column.expected))
-    return columns
-
-
-def _columns(
-    ruleset: Ruleset,
-    document_type: str | None,
-    documents: list[int],
-    batch: PredictionBatch,
-    left_out: list[LeftOut],
-) -> list[FieldColumn]:
     root = ruleset.rule(document_type)
     expected, predicted = take(batch.expected, documents), take(batch.values, documents)
     if root.is_map:

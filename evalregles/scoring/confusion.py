@@ -35,10 +35,10 @@ class ConfusionTally(Mergeable):
     def of(cls, runs: list[ScoredField]) -> "ConfusionTally":
         first = runs[0].column
         # The first values are most often enough to tell.
-        if not first.types.isdisjoint((list, dict)) or any(
+        if not runs[0].gold_types.isdisjoint((list, dict)) or any(
             len(set(first.expected[:end])) > MOST_SPELLINGS for end in (2 * MOST_SPELLINGS, None)
         ):
-            return cls(is_open=True)
+            return OPEN
         tally = cls(gold=_by_text(first.expected[: first.annotated]))
         for field in runs:
             is_all_annotated = field is runs[0] and first.annotated == len(first.expected)
@@ -47,6 +47,9 @@ class ConfusionTally(Mergeable):
                 predicted = None if error.kind == "failed" else value_text(error.predicted)
                 tally.errors[value_text(error.expected), predicted] += 1
         return tally
+
+
+OPEN = ConfusionTally(is_open=True)  # nothing merges into it, so all can share it
 
 
 def _by_text(values: list[Any]) -> Counter[str]:

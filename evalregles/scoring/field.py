@@ -118,20 +118,19 @@ class ScoredField:
         """
         self._ids, self._only_counts = ids, only_counts
         self.column, self.type, self.name, self.rule = column, column.type, column.field, column.rule
-        self.is_scalar = column.types.isdisjoint((list, dict)) and not self.rule.makes_lists  # in the gold
+        self.gold_types = set(map(type, column.expected))
+        self.is_scalar = self.gold_types.isdisjoint((list, dict)) and not self.rule.makes_lists  # in the gold
         self.errors: list[FieldError] = []
         self.lenient: list[int] = []  # the entries of the column that are right, but not as written
         self.accepted: list[tuple[int, Accepted]] = []
         self.matched: defaultdict[str, list[int]] = defaultdict(list)  # by path, each right value's document
         self.unmatched: defaultdict[str, Unmatched] = defaultdict(Unmatched)  # by path
-        self.items: Counter[tuple[str, ItemCount]] = Counter()
+        self.items: defaultdict[tuple[str, ItemCount], int] = defaultdict(int)
         self.overflows: dict[int, TooManyItems] = {}
         self._keeps_right, self._left_out = keeps_right, left_out
         self._bulk_rows: list[RightValues] = []
         self._other_rows: dict[str, RightValues] = {}
-        self._item_counts: list[tuple[str, ItemCount]] = []
         self._score()
-        self.items.update(self._item_counts)
 
     @cached_property
     def matched_by_document(self) -> Counter[int]:
@@ -142,26 +141,26 @@ class ScoredField:
         return [*self._bulk_rows, *self._other_rows.values()]
 
     def _score(self) -> None:
+        """Each step takes the entries of the column that it can settle, and gives back the others."""
         column, rule = self.column, self.rule
-        identical, in_bulk = identical_entries(column), can_count_in_bulk(rule)
-        entries = list(
-            compress(range(len(identical)), map(not_, identical)) if in_bulk else range(len(identical))
-        )
-        if entries and self.is_scalar and in_bulk and not rule.has_fuzzy_match:
+        identical = identical_entries(column)
+        if not can_count_in_bulk(rule):
+            self._score_one_by_one(range(len(identical)), identical, None)
+            return
+        entries, is_right = list(compress(range(len(identical)), map(not_, identical))), identical[:]
+        if entries and self.is_scalar and not rule.has_fuzzy_match:
             entries = self._score_scalars(entries)
-        equal: list[int] = []
-        if entries and in_bulk and not self._keeps_right:
-            entries = self._sift(entries, equal)
+        if entries and not self._keeps_right:
+            entries = self._sift(entries, is_right)
         if entries and self._only_counts and can_count_rows(rule):
             entries = self._count_rows(entries)
-        self._score_one_by_one(entries, identical, equal if in_bulk and not self._keeps_right else None)
-        self.lenient += equal
-        if not in_bulk:
-            return
+        equal: list[int] = []
+        self._score_one_by_one(entries, identical, None if self._keeps_right else equal)
         places = [rule.place] * len(identical) if self._keeps_right else None
-        self._count(Column(column.expected, column.documents, places).where(identical), self._left_out)
-        if equal:
-            self._count(Column([column.expected[n] for n in equal], [column.documents[n] for n in equal]), [])
+        self._count(Column(column.expected, column.documents, places).where(is_right), self._left_out)
+        if equal:  # normalising them has already noted what they leave out
+            self.lenient += equal
+            self._count(Column(take(column.expected, equal), take(column.documents, equal)), [])
 
     def _facing(self, entries: list[int]) -> Facing:
         expected, predicted, documents = self.column.expected, self.column.predicted, self.column.documents
@@ -171,12 +170,14 @@ class ScoredField:
         predicted = self.column.predicted
         return [entry for entry in entries if predicted[entry] is not FAILED]
 
-    def _sift(self, entries: list[int], equal: list[int]) -> list[int]:
-        """Move to `equal` the entries that surely are, and give back the others."""
+    def _sift(self, entries: list[int], is_right: list[bool]) -> list[int]:
+        """Mark in `is_right` the entries that surely are."""
         if answered := self._answered(entries):
             values = self._facing(answered)
-            equal += compress(answered, surely_equal(self.rule, values.expected, values.predicted))
-        return sorted(set(entries).difference(equal)) if equal else entries
+            for entry in compress(answered, surely_equal(self.rule, values.expected, values.predicted)):
+                is_right[entry] = True
+                self.lenient.append(entry)
+        return [entry for entry in entries if not is_right[entry]]
 
     def _score_scalars(self, entries: list[int]) -> list[int]:
         """A column at once. It gives back the entries whose prediction is a list or an object."""
@@ -261,7 +262,9 @@ class ScoredField:
                 self.lenient.append(entry)
         return sorted(left)
 
-    def _score_one_by_one(self, entries: list[int], identical: list[bool], equal: list[int] | None) -> None:
+    def _score_one_by_one(
+        self, entries: Sequence[int], identical: list[bool], equal: list[int] | None
+    ) -> None:
         """`equal`, if given, gets the entries that are equal once normalised, to be counted in bulk."""
         column, rule = self.column, self.rule
         for entry in entries:
@@ -300,7 +303,8 @@ class ScoredField:
         document = error.document
         for name in verdict.matched:
             self.matched[name].append(document)
-        self._item_counts += verdict.items
+        for count in verdict.items:
+            self.items[count] += 1
         for accepted in verdict.accepted:
             self.accepted.append((document, accepted))
         for row in verdict.right:
@@ -329,8 +333,8 @@ class ScoredField:
                 self.matched[path] += scalars.documents
             if scalars.places:
                 self._bulk_rows.append(RightValues(path, scalars.documents, scalars.places, scalars.values))
-            if level.rule.is_item and level.objects:
-                self.items.update({(path, count): len(level.objects) for count in ITEM_COUNTS})
+            for count in ITEM_COUNTS if level.rule.is_item and level.objects else ():
+                self.items[path, count] += len(level.objects)
             for key, values in level.left_out.items():
                 left_out += [LeftOut(level.rule, key, value) for value in values if value is not None]
 
@@ -344,11 +348,11 @@ def count_written_values(value: Any) -> int:
 def identical_entries(column: FieldColumn) -> list[bool]:
     """`==`, except that true is not 1."""
     sides = column.expected, column.predicted
-    identical = list(map(eq, *sides))
-    if column.types <= {str, NoneType}:
+    identical, gold_types = list(map(eq, *sides)), set(map(type, column.expected))
+    if gold_types <= {str, NoneType}:
         return identical
-    if column.types.isdisjoint((list, dict)):
-        has_booleans = bool in column.types or bool in map(type, column.predicted)
+    if gold_types.isdisjoint((list, dict)):
+        has_booleans = bool in gold_types or bool in map(type, column.predicted)
     else:  # two columns that are written alike have no such pair
         first, second = (jsonio.dumps(list(compress(side, identical))) for side in sides)
         has_booleans = first != second and re.search(b"true|false", first + second) is not None

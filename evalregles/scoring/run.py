@@ -3,6 +3,7 @@
 from collections.abc import Container
 from functools import cached_property
 
+from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normaliser import LeftOut
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.shape import shape_of_records, shape_of_values
@@ -54,16 +55,19 @@ class ScoredRun:
     def has_new_keys(self) -> bool:
         """Whether this gold has keys that the rules were not compiled for."""
         for name, documents in self.by_type.items():
-            root, records = self.ruleset.rule(name), take(self.predictions.expected, documents)
-            # The columns below cover the rest, unless some keys have none.
-            is_whole = root.selects_keys or root.is_map
-            shape = shape_of_records(root.settings, records, named_only=not is_whole)
-            if name not in self.ruleset.shapes or not root.shape.covers(shape):
+            root = self.ruleset.rule(name)
+            if name not in self.ruleset.shapes:
                 return True
-        nested = (field for field in self.scored_fields if not field.is_scalar)
-        return not all(
-            f.rule.shape.covers(shape_of_values(f.rule.settings, f.column.expected)) for f in nested
-        )
+            if root.selects_keys or root.is_map:  # some keys have no column
+                shape = shape_of_records(root.settings, take(self.predictions.expected, documents))
+                is_covered = root.shape.covers(shape)
+            else:
+                is_covered = all(
+                    _is_covered(root, field) for field in self.scored_fields if field.type == name
+                )
+            if not is_covered:
+                return True
+        return False
 
     def _fail(self, document: int, failure: Failure) -> None:
         self.predictions.failures[document], self.predictions.values[document] = failure, {}
@@ -79,3 +83,10 @@ class ScoredRun:
         ]
         self.scored_fields = [field for field in self.fields if not field.column.is_extra]
         return {document: overflow for field in self.fields for document, overflow in field.overflows.items()}
+
+
+def _is_covered(root: CompiledRule, field: ScoredField) -> bool:
+    if field.column.annotated and field.name not in root.shape.keys:
+        return False
+    rule = field.rule
+    return field.is_scalar or rule.shape.covers(shape_of_values(rule.settings, field.column.expected))

@@ -1,24 +1,25 @@
 """All that is counted for one system, over its runs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container
 from decimal import Decimal
 from heapq import nsmallest
 from itertools import chain
 from operator import add, mul, sub
-from typing import NamedTuple
+from types import NoneType
+from typing import Any, NamedTuple
 
 from msgspec import Struct, field
 
 from evalregles.base.merging import LISTED, Mergeable, counter
+from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import is_right
 from evalregles.comparing.shape import Shape, shape_of_records
 from evalregles.comparing.verdict import ErrorKind, ItemCount
 from evalregles.inputs.joining.batches import take
 from evalregles.measures.intervals import RatioSums
-from evalregles.rules.model import FieldPath
-from evalregles.scoring.columns import FieldColumn
-from evalregles.scoring.confusion import ConfusionTally
+from evalregles.rules.model import ANY, FieldPath
+from evalregles.scoring.confusion import OPEN, ConfusionTally
 from evalregles.scoring.counts import DocumentCounts, GroupTally, count_by_document
 from evalregles.scoring.decisions import DecisionTally, tally_decisions
 from evalregles.scoring.field import ScoredField, count_written_values
@@ -177,36 +178,48 @@ def wrong_runs(runs: list[ScoredRun]) -> Counter[tuple[int, str]]:
 
 
 def _tally_field(runs: list[ScoredField], run_count: int, is_open: bool) -> FieldTally:
-    tally = FieldTally()
+    paths = _tally_paths(runs)
+    items: Counter[tuple[str, ItemCount]] = Counter()
     for scored in runs:
-        for path, documents in scored.matched.items():
-            tally.paths.setdefault(path, PathTally()).matched += len(documents)
-        for path, rows in scored.unmatched.items():
-            counts = PathTally(rows.keys, 0, len(rows.missed), len(rows.surplus), Counter(rows.differences))
-            tally.paths.setdefault(path, PathTally()).merge(counts)
-        tally.items.update(scored.items)
+        for key, count in scored.items.items():
+            items[key] += count
     if not (runs := [scored for scored in runs if not scored.column.is_extra]):
-        return tally
-    errors = [error for scored in runs for error in scored.errors]
-    first = runs[0].column
+        return FieldTally(paths=paths, items=items)
+    first, errors = runs[0].column, [error for scored in runs for error in scored.errors]
     invented = {n for scored in runs for n in scored.column.documents[scored.column.annotated :]}
-    tally.documents, tally.annotated, tally.null = (
-        first.annotated + len(invented),
-        first.annotated,
-        _count_nulls(first),
-    )
-    tally.scored = sum(len(scored.column.documents) for scored in runs)
-    tally.errors, tally.credit = Counter(error.kind for error in errors), sum(error.score for error in errors)
-    tally.f1 = _f1_sums(runs)
-    if not is_open:
-        tally.confusion = ConfusionTally.of(runs)
+    always_wrong, unstable = len(errors), 0
     if run_count > 1:
         times = Counter(error.document for error in errors)
-        tally.always_wrong = list(times.values()).count(run_count)
-        tally.unstable = len(times) - tally.always_wrong
-    else:
-        tally.always_wrong = len(errors)
-    return tally
+        always_wrong = list(times.values()).count(run_count)
+        unstable = len(times) - always_wrong
+    return FieldTally(
+        documents=first.annotated + len(invented),
+        scored=sum([len(scored.column.documents) for scored in runs]),
+        errors=Counter([error.kind for error in errors]),
+        credit=sum([error.score for error in errors]),
+        annotated=first.annotated,
+        null=_count_nulls(runs[0]),
+        paths=paths,
+        items=items,
+        f1=_f1_sums(runs),
+        unstable=unstable,
+        always_wrong=always_wrong,
+        confusion=OPEN if is_open else ConfusionTally.of(runs),
+    )
+
+
+def _tally_paths(runs: list[ScoredField]) -> dict[str, PathTally]:
+    paths: defaultdict[str, PathTally] = defaultdict(PathTally)
+    for scored in runs:
+        for path, documents in scored.matched.items():
+            paths[path].matched += len(documents)
+        for path, rows in scored.unmatched.items():
+            tally = paths[path]
+            tally.keys = rows.keys or tally.keys
+            tally.missed += len(rows.missed)
+            tally.surplus += len(rows.surplus)
+            tally.differences.update(rows.differences)
+    return dict(paths)
 
 
 def _f1_sums(runs: list[ScoredField]) -> RatioSums:
@@ -241,15 +254,17 @@ def _f1_sums(runs: list[ScoredField]) -> RatioSums:
     )
 
 
-def _count_nulls(column: FieldColumn) -> int:
-    rule, values = column.rule, column.expected[: column.annotated]
-    values = rule.reshape_all(values)
-    types = set(map(type, values)) if rule.reshapes else column.types
+def _count_nulls(scored: ScoredField) -> int:
+    rule, column = scored.rule, scored.column
+    if not rule.reshapes and scored.gold_types.isdisjoint((list, dict, NoneType)):
+        return 0
+    values = rule.reshape_all(column.expected[: column.annotated])
+    types = set(map(type, values)) if rule.reshapes else scored.gold_types
     # `$any` may accept null, and a list or an object may be left empty.
     if dict in types or (list in types and [] in rule.other_nulls):
-        may_be_null = (v for v in values if type(v) in (list, dict) and (rule.other_nulls or "$any" in v))
+        may_be_null = (v for v in values if type(v) in (list, dict) and (rule.other_nulls or ANY in v))
         return values.count(None) + sum(is_right(rule, value, None) for value in may_be_null)
-    return values.count(None) if type(None) in types else 0
+    return values.count(None)
 
 
 def _tally_documents(tally: Tally, run: ScoredRun) -> None:
@@ -274,12 +289,16 @@ def _tally_documents(tally: Tally, run: ScoredRun) -> None:
 
 def _tally_left_out(tally: Tally, run: ScoredRun) -> None:
     for document_type, keys in run.left_out.items():
+        by_key: defaultdict[tuple[CompiledRule, str], list[Any]] = defaultdict(list)
         for rule, key, value in keys:
+            by_key[rule, key].append(value)
+        for (rule, key), written in by_key.items():
             # A key that no rule names has its parent's `nulls`, and may be one of thousands.
-            if (rule.fields[key] if key in rule.settings.fields else rule).reshape(value) is not None:
+            reshaped = (rule.fields[key] if key in rule.settings.fields else rule).reshape_all(written)
+            if values := [value for value, kept in zip(written, reshaped) if kept is not None]:
                 counts = tally.left_out.setdefault(PathKey(document_type, (*rule.path, key)), LeftOutTally())
-                counts.keys += 1
-                counts.values += count_written_values(value)
+                counts.keys += len(values)
+                counts.values += count_written_values(values)
 
 
 def _worst_documents(runs: list[ScoredRun], counts: list[DocumentCounts]) -> list[WorstDocument]:

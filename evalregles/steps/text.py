@@ -43,6 +43,8 @@ def text(value: str) -> str | int | float:
 
 
 def _not_a_name(value: str, latin: bytes) -> str | int | float:
+    if "’" in value:  # most often the only character that is beyond Latin-1
+        return text(value.replace("’", "'"))
     plain = _plain(value, latin)
     if len(plain) <= LONGEST_LAYOUT and not ("/" in plain and "10." in plain):
         written = plain.encode("utf-8", "surrogatepass")
@@ -61,6 +63,8 @@ def _bare(plain: str) -> str:
     if (word := plain.replace(" ", "")).isalpha():
         return word.casefold() if word is plain else close_gaps(plain.casefold())
     if _SIMPLE_PROSE.match(plain):
+        if plain.isascii() and (letters := plain.encode().translate(None, b" ,().:;!?'-")).isalpha():
+            return letters.decode().lower()
         bare = case_outside_units(plain).replace(", ", "").replace(" ", "")
         return bare if bare.isalpha() else _LOOSE_MARK.sub("", bare)
     return _apply_rules(plain)

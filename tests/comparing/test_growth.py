@@ -140,7 +140,7 @@ def test_many_runs_make_smaller_batches_and_the_same_report(monkeypatch):
     expected = gold(*({"a": f"value {n}"} for n in range(50)))
     runs = [predictions(*({"a": f"value {n % size}"} for n in range(50))) for size in range(20, 60)]
     whole = evalregles.evaluate(expected, runs, jobs=1)
-    monkeypatch.setattr(join, "MOST_BATCH_BYTES", 20_000)
+    monkeypatch.setattr(join, "BATCH_BYTES", 20_000)
     calls = counted(monkeypatch, workers.Worker, "__call__")
     assert tallies(evalregles.evaluate(expected, runs, jobs=1)) == tallies(whole)
     sizes = [sum(sum(part.ranges.lengths) for run in work.batch.runs for part in run) for _, work in calls]

@@ -114,7 +114,7 @@ def test_columns_count_what_single_values_do(seed, rule, monkeypatch):
 
 def test_an_error_that_was_only_counted_can_still_give_its_rows():
     rule = Ruleset(load_rules(None), {}).field(None, "tags")
-    column = FieldColumn(None, "tags", rule, [0], [["Vis", "Clou"]], [["vis", "Clous"]], 1, types={list})
+    column = FieldColumn(None, "tags", rule, [0], [["Vis", "Clou"]], [["vis", "Clous"]], 1)
     [error] = field.ScoredField(column, False, [], only_counts=True).errors
     assert error.verdict is None
     assert [(row.place, row.predicted) for row in error.differences(rule)] == [("tags[1]", "Clous")]

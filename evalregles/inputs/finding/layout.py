@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from evalregles.base.paths import KeyPath, key_path
-from evalregles.base.text import label
+from evalregles.base.text import label, labels
 from evalregles.inputs.reading.lines import ENVELOPE, Unreadable
 from evalregles.inputs.reading.store import Store
 from evalregles.rules.inputs import InputSettings, Location
@@ -58,6 +58,9 @@ class Layout(Struct, frozen=True):
     def cell_mark(self) -> str | None:
         """Set when the values are a row's cells, and not JSON inside one of them."""
         return None if self.values else self.decimal
+
+    def clean_ids(self, column: list[Any]) -> list[str | None]:
+        return labels(column) if self.settings.id_pattern is None else list(map(self.clean_id, column))
 
     def clean_id(self, raw: object) -> str | None:
         """`1`, `1.0` and `" 1"` are one id. None when there is none, and "" when `id_pattern` skips it."""

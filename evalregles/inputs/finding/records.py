@@ -106,8 +106,10 @@ class DecodedRecords:
     def _check_unchanged(self, ranges: ByteRanges, lines: list[bytes], ids: list[str]) -> None:
         written, has_moved = pick(self.records, self.layout.id), False
         if self.layout.settings.join == "id" and written != ids:
-            cleaned = map(self.layout.clean_id, written)
-            has_moved = any(read not in (None, indexed) for read, indexed in zip(cleaned, ids))
+            cleaned = self.layout.clean_ids(written)
+            has_moved = cleaned != ids and any(
+                read not in (None, indexed) for read, indexed in zip(cleaned, ids)
+            )
         if has_moved or sum(map(len, lines)) != sum(ranges.lengths):
             raise EvalreglesError(
                 f"{ranges.name} changed while it was being read. Run again once it is complete."

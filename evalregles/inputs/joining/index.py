@@ -14,7 +14,7 @@ from evalregles.base import jsonio, limits
 from evalregles.base.hashing import combined
 from evalregles.base.paths import key_path
 from evalregles.base.problems import EvalreglesError, some
-from evalregles.base.text import label
+from evalregles.base.text import label, labels
 from evalregles.inputs.finding.layout import ABSENT, Input, Layout, pick
 from evalregles.inputs.finding.locating import Locator
 from evalregles.inputs.reading.lines import Unreadable, decode_lines
@@ -50,8 +50,7 @@ def scan(layout: Layout, span: ByteRanges) -> Scan:
     too_long = bool(lengths) and lengths[-1] > limits.RECORD_BYTES  # only the last line of a span can be
     records = decode_lines(lines[: len(lines) - too_long], [layout.id, layout.type if wants_types else None])
     records += [Unreadable(limits.TOO_LONG)] * too_long
-    clean = label if layout.settings.id_pattern is None else layout.clean_id
-    ids, unreadable = list(map(clean, pick(records, layout.id))), {}
+    ids, unreadable = layout.clean_ids(pick(records, layout.id)), {}
     for index in [index for index, found in enumerate(ids) if found is None] if None in ids else ():
         line, record = lines[index][: lengths[index]], records[index]
         if isinstance(record, Unreadable):
@@ -59,7 +58,7 @@ def scan(layout: Layout, span: ByteRanges) -> Scan:
             ids[index] = layout.clean_id(record.id or _salvaged_id(line, layout))
         elif layout.settings.join == "id":
             unreadable[index] = _why_no_id(line, layout)
-    types = list(map(label, pick(records, layout.type))) if wants_types else None
+    types = labels(pick(records, layout.type)) if wants_types else None
     return Scan(ids, types, array("q", starts), array("i", lengths), numbers, line_count, unreadable)
 
 

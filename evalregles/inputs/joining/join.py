@@ -25,8 +25,7 @@ from evalregles.rules.inputs import InputSettings
 from evalregles.rules.model import Rules
 
 BATCH_DOCUMENTS = 400
-BATCH_BYTES = 2**21  # for the gold, and for each run
-MOST_BATCH_BYTES = 3 * BATCH_BYTES  # a worker holds all the runs of a batch at once
+BATCH_BYTES = 2**23  # of the gold and all the runs, which a worker holds at once
 TOTAL = r"(?i)(grand )?(totals?|totaux|sum|somme)( g[ée]n[ée]ral)?\s*:?"
 
 
@@ -123,11 +122,15 @@ class Join:
 
         The bounds depend on the inputs alone, never on the number of workers.
         """
-        gold, start, limit = self.gold, 0, min(BATCH_BYTES * (1 + len(self.runs)), MOST_BATCH_BYTES)
+        gold, start = self.gold, 0
         longest = max(gold.index.lengths) + sum(max(run.index.lengths) for run in self.runs)
         while start < len(documents):
             records = documents[start : start + BATCH_DOCUMENTS]
-            while len(records) > 1 and len(records) * longest > limit and self._bytes(records) > limit:
+            while (
+                len(records) > 1
+                and len(records) * longest > BATCH_BYTES
+                and self._bytes(records) > BATCH_BYTES
+            ):
                 records = records[: len(records) // 2]
             runs = (
                 []
