@@ -38,14 +38,17 @@ def pair_gain(rule: CompiledRule, expected: Any, predicted: Any) -> Gain:
             return is_value(expected), True
         return (CREDIT * rule.credit_of(expected, predicted), False) if rule.credit else NOTHING
     if type(expected) in OBJECTS and type(predicted) in OBJECTS:
-        fields, gain, right = rule.fields, 0.0, predicted.keys() <= expected.keys()
-        if not right and rule.has_rulings:
-            right = all(
-                fields[key].accepts(None, predicted[key]) for key in predicted.keys() - expected.keys()
-            )
+        fields, gain, right = rule.fields, 0.0, True
         for key, value in expected.items():
-            inner_gain, inner_right = pair_gain(fields[key], value, predicted.get(key))
-            gain, right = gain + inner_gain, right and inner_right
+            if rule.has_fuzzy_match or type(value) in CONTAINERS:
+                inner_gain, inner_right = pair_gain(fields[key], value, predicted.get(key))
+                gain, right = gain + inner_gain, right and inner_right
+            elif value == predicted.get(key):
+                gain += is_value(value)
+            else:
+                right = False
+        if right and (added := predicted.keys() - expected.keys()):
+            right = rule.has_rulings and all(fields[key].accepts(None, predicted[key]) for key in added)
         return gain, right
     if type(expected) in LISTS and type(predicted) in LISTS:
         return _list_gain(rule, expected, predicted)
@@ -85,10 +88,14 @@ def _size(written: Any) -> int:
 
 
 def _list_gain(rule: CompiledRule, expected: OrderedList, predicted: OrderedList) -> Gain:
+    if not expected or not predicted:
+        return 0, not expected and not predicted
     if rule.mode == "exact":
         gains = [pair_gain(rule.item, item, other) for item, other in zip(expected, predicted)]
         is_whole = len(expected) == len(predicted) and all(right for _, right in gains)
         return (sum(gain for gain, _ in gains), True) if is_whole else NOTHING
     pairing = pair_items(rule, expected, predicted, pair_gain, by_likeness=False)
-    gain = sum(count_values(expected[row]) for row, _ in pairing.equal) + pairing.gain
+    gain = pairing.gain
+    for row, _ in pairing.equal:
+        gain += count_values(expected[row])
     return gain, pairing.is_right

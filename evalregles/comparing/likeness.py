@@ -52,9 +52,12 @@ def as_compared(texts: list[str | None]) -> list[str | None]:
 
 def likeness(first: Texts, second: Texts) -> tuple[int, bool]:
     """The percentages of all their texts added up, and whether one of them is alike."""
-    ratio = percent_in_common()
-    percents = [int(ratio(text, second[path]) + 0.5) for path, text in first.items() if path in second]
-    return sum(percents), max(percents, default=0) > ALIKE
+    ratio, total, is_alike = percent_in_common(), 0, False
+    for path, text in first.items():
+        if path in second:
+            percent = int(ratio(text, second[path]) + 0.5)
+            total, is_alike = total + percent, is_alike or percent > ALIKE
+    return total, is_alike
 
 
 def _collect(value: Any, written: Any, path: str, by_path: dict[str, list[str]]) -> None:

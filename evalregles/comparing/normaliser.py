@@ -153,6 +153,8 @@ def normalise_both(
 
 def normalise(rule: CompiledRule, value: Any) -> Any:
     """One value on its own, with nothing projected away but what the rule itself leaves out."""
+    if type(value) is str and rule.is_plain:
+        return rule.chain.apply_to_text(value)
     return ValueNormaliser([]).normalise(rule, value)
 
 

@@ -46,7 +46,9 @@ class Pairing(Struct, gc=False):
         self.others_are_right &= gain[1]
 
     def without_the_paired(self) -> "Pairing":
-        if self.others:
+        if len(self.others) == len(self.missing) == len(self.spurious):
+            self.missing, self.spurious = [], []
+        elif self.others:
             paired_rows, paired_columns = map(set, zip(*self.others))
             self.missing = [row for row in self.missing if row not in paired_rows]
             self.spurious = [column for column in self.spurious if column not in paired_columns]
@@ -73,22 +75,24 @@ class SmallTable:
     def __init__(
         self, rule: CompiledRule, expected: list[Any], predicted: list[Any], gain_of: PairGain
     ) -> None:
-        self.gains = [[gain_of(rule, item, other) for other in predicted] for item in expected]
-        self._worths = [[gain + RIGHT * right for gain, right in row] for row in self.gains]
+        self._width = width = len(predicted)
+        self._gains = [gain_of(rule, item, other) for item in expected for other in predicted]
+        worths = [gain + RIGHT if right else gain for gain, right in self._gains]
+        self._worths = [worths[start : start + width] for start in range(0, len(worths), width)]
         self._ruled_out: set[tuple[int, int]] = set()
 
     def gain(self, row: int, column: int) -> Gain:
-        return self.gains[row][column]
+        return self._gains[row * self._width + column]
 
     def is_related(self, row: int, column: int) -> bool:
         return self._worths[row][column] > 0
 
     def keep_only(self, same_keys: "SmallTable") -> None:
-        for row, gains in enumerate(same_keys.gains):
-            for column, (_, right) in enumerate(gains):
-                if not right:
-                    self._worths[row][column] = 0
-                    self._ruled_out.add((row, column))
+        for cell, (_, right) in enumerate(same_keys._gains):
+            if not right:
+                row, column = divmod(cell, self._width)
+                self._worths[row][column] = 0
+                self._ruled_out.add((row, column))
 
     def add_likeness(self, expected: list[Texts], predicted: list[Texts]) -> None:
         for row, (texts, worths) in enumerate(zip(expected, self._worths)):
@@ -116,7 +120,9 @@ def pair_items(
     rows, columns = pairing.missing, pairing.spurious
     if not rows or not columns:
         return pairing
-    can_earn = is_ordered or rule.has_fuzzy_match or any(type(expected[row]) in CONTAINERS for row in rows)
+    can_earn = (
+        is_ordered or rule.has_fuzzy_match or not CONTAINERS.isdisjoint([type(expected[n]) for n in rows])
+    )
     if not can_earn and (not by_likeness or max(len(rows), len(columns)) > limits.SCALARS_TO_PAIR):
         return pairing
     if len(rows) == len(columns) == 1 and not rule.pair_by:
@@ -125,24 +131,35 @@ def pair_items(
     if is_long and (aligned := _long_lists(rule, expected, predicted, gain_of, pairing, by_likeness)):
         return aligned
     check_size(rule, len(rows), len(columns), limits.ITEMS_TO_PAIR)
-    is_small = len(rows) * len(columns) <= SMALL_TABLE
-    if not is_ordered and not is_small:  # so that ties break alike, however the items were written
+    return _by_table(rule, expected, predicted, gain_of, pairing, by_likeness)
+
+
+def _by_table(
+    rule: CompiledRule,
+    expected: OrderedList,
+    predicted: OrderedList,
+    gain_of: PairGain,
+    pairing: Pairing,
+    by_likeness: bool,
+) -> Pairing:
+    rows, columns, is_ordered = pairing.missing, pairing.spurious, rule.mode != "set"
+    is_small_set = not is_ordered and len(rows) * len(columns) <= SMALL_TABLE
+    if not is_ordered and not is_small_set:  # as `break_tie` does
         rows = sorted(rows, key=lambda row: sort_key(expected[row]))
         columns = sorted(columns, key=lambda column: sort_key(predicted[column]))
     wanted, given = [expected[row] for row in rows], [predicted[column] for column in columns]
     table = _gain_table(rule, wanted, given, gain_of)
 
-    # In a set, the values that match most often settle it.
-    chosen = only_best(table.worths(), must_be_full=True) if is_small and not is_ordered else None
+    # The values that match most often settle it.
+    chosen = only_best(table.worths(), must_be_full=True) if is_small_set else None
     if chosen is None:
         if by_likeness:
             table.add_likeness(
                 [texts_of(expected, n) for n in rows], [texts_of(predicted, n) for n in columns]
             )
         worths = table.worths()
-        if is_ordered or not is_small:
-            chosen = (align if is_ordered else assign)(worths)
-        elif (chosen := only_best(worths)) is None:
+        chosen = align(worths) if is_ordered else only_best(worths) if is_small_set else assign(worths)
+        if chosen is None:
             chosen = break_tie(worths, wanted, given)
 
     for row, column in chosen:

@@ -142,7 +142,7 @@ def _stored(
         error.predicted,
         *normalised,
         [field.name],
-        error.verdict.score if error.verdict else 0.0,
+        error.verdict.score_with(error.missed + error.surplus) if error.verdict else 0.0,
         run_name,
     )
     if error.kind == "failed":

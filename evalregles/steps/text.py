@@ -39,13 +39,15 @@ def text(value: str) -> str | int | float:
     # `replace` gives back the same object when there is no space.
     if letters.isalpha() and (letters is latin or not _LATER_WORD_MAY_BE_VALUE.search(latin)):
         return letters.decode()
-    return (_remembered if len(value) <= LONGEST_REMEMBERED else _not_a_name)(value, latin)
+    return (_remembered if len(value) <= LONGEST_REMEMBERED else _not_a_latin_name)(value, latin)
 
 
-def _not_a_name(value: str, latin: bytes) -> str | int | float:
+def _not_a_latin_name(value: str, latin: bytes) -> str | int | float:
     if "’" in value:  # most often the only character that is beyond Latin-1
         return text(value.replace("’", "'"))
     plain = _plain(value, latin)
+    if (word := plain.replace(" ", "")).isalpha():
+        return word.casefold() if word is plain else close_gaps(plain.casefold())
     if len(plain) <= LONGEST_LAYOUT and not ("/" in plain and "10." in plain):
         written = plain.encode("utf-8", "surrogatepass")
         if digits := written.translate(None, _NOT_DIGITS):
@@ -56,12 +58,10 @@ def _not_a_name(value: str, latin: bytes) -> str | int | float:
 
 # Most texts come twice in a row, once from each side.
 LONGEST_REMEMBERED = 1000  # characters
-_remembered = lru_cache(maxsize=1000)(_not_a_name)
+_remembered = lru_cache(maxsize=1000)(_not_a_latin_name)
 
 
 def _bare(plain: str) -> str:
-    if (word := plain.replace(" ", "")).isalpha():
-        return word.casefold() if word is plain else close_gaps(plain.casefold())
     if _SIMPLE_PROSE.match(plain):
         if plain.isascii() and (letters := plain.encode().translate(None, b" ,().:;!?'-")).isalpha():
             return letters.decode().lower()
