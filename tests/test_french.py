@@ -25,7 +25,7 @@ from evalregles.render.html.assets import phrases as phrases_of_the_script
 from support import EXAMPLES, MIXED, ROOT, cli, gold, lines, predictions, process, refusal, score, write
 
 FRENCH = Language("fr")
-CATALOGUE = ROOT / "evalregles" / "base" / "french"
+CATALOGUE = ROOT / "evalregles" / "french"
 SOURCES = {
     file.relative_to(ROOT).as_posix(): file
     for pattern in ("evalregles/**/*.py", "plugins/*/evalregles_*/*.py")

@@ -86,7 +86,7 @@ def say(template: str, /, **values: Any) -> Message:
 
 @cache
 def catalogue() -> dict[str, str]:
-    files = sorted(Path(__file__).with_name("french").glob("*.toml"))
+    files = sorted((Path(__file__).parent.parent / "french").glob("*.toml"))
     tables = (tomllib.loads(file.read_text("utf-8")) for file in files)
     return {english: _typeset(french) for table in tables for english, french in table.items()}
 

@@ -96,8 +96,8 @@ def _replaced_chains(rules: Rules) -> Iterator[str]:
         defined = file.table["chains"].keys() if isinstance(file.table.get("chains"), dict) else set()
         for name in sorted(defined & earlier):
             yield (
-                f"{Origin(file.name, ('chains', name))}: reasons were given for the chain that this "
-                "replaces. Rename it."
+                f"{Origin(file.name, ('chains', name))}: this replaces a chain of an extended file, "
+                "whose reasons would then cover other steps. Rename it."
             )
         earlier |= defined
 

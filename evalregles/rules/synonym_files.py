@@ -60,7 +60,8 @@ def read_groups(path: Path) -> list[list[str]]:
             groups.append(members)
         elif len(row) == 1 and row[0] in lines and any(mark in row[0] for mark in DELIMITERS):
             raise EvalreglesError(
-                f"{path}, row {number}: the other rows part their cells with {delimiter!r}. Do so here too."
+                f"{path}, row {number}: the other rows separate their cells with {delimiter!r}, "
+                "and this one must too."
             )
     if not groups:
         raise EvalreglesError(f"{path}: no row has two synonyms. Put each group on one row, one to a cell.")
