@@ -166,10 +166,8 @@ def _step(rules: Rules, rule: CompiledRule, rows: list[Row], gold: list[Any]) ->
     if not pairs or not rule.settings.normalise:
         return None
     values = [value for pair in pairs for value in (pair.expected, pair.predicted)]
-    gold, best = (
-        [value for value in gold if _is_short_scalar(value)] + [pair.expected for pair in pairs],
-        None,
-    )
+    gold = [*filter(_is_short_scalar, gold), *(pair.expected for pair in pairs)]
+    best = None
     for installed in permitted_steps(rules.policy):
         with suppress(Exception):  # a step that nobody asked for must not stop the run
             for step, chain in _chains(rule, installed, values, gold):
@@ -201,7 +199,7 @@ def _pairs(rows: list[Row]) -> Iterator[Example]:
 def _chains(
     rule: CompiledRule, installed: Installed[Normaliser], values: list[Any], gold: list[Any]
 ) -> Iterator[tuple[Step, tuple[Step, ...]]]:
-    """A step and the chain with it: a new one in front, or one already there with an option that it lacks."""
+    """A step and the chain with it: a new one, or one already there with an option that it lacks."""
     chain, name = rule.settings.normalise, installed.plugin.name
     present = {step.name: step for step in chain}
     # `word_order` is never safe, and slow to try.
@@ -211,7 +209,7 @@ def _chains(
         with suppress(BadOptions):
             if (old := present.get(name)) is None:
                 step = rule.builder.step(installed, options)
-                yield step, (step, *chain)
+                yield step, (*chain, step) if name == "text" else (step, *chain)
             elif options.keys() - old.options.keys():
                 step = rule.builder.step(installed, {**options, **old.options})
                 yield step, tuple(step if other is old else other for other in chain)

@@ -12,6 +12,7 @@ from evalregles.auditing.finding import EXAMPLES, Example
 from evalregles.base import jsonio
 from evalregles.base.language import say
 from evalregles.base.text import shared_start
+from evalregles.comparing.normalised import is_value, sort_key, unspelt
 from evalregles.comparing.normaliser import normalise
 from evalregles.diagnosis.examined import Difference, RowKey
 
@@ -55,16 +56,20 @@ def find_patterns(differences: list[Difference]) -> list[tuple[Pattern, list[Row
             pattern, rows = by_trait[key]
             rows.append(RowKey(row.id, row.run, row.field, difference.rank))
             pattern.count += 1
-            if len(pattern.examples) < EXAMPLES:
-                pattern.examples.append(Example(row.expected, row.predicted, row.id))
+            pattern.examples.append(Example(row.expected, row.predicted, row.id))
     patterns, repeats = [], Counter[object]()
     for pattern, rows in sorted(by_trait.values(), key=lambda found: _commonest_first(found[0])):
         if pattern.kind == "repeated":
             repeats[pattern.type, pattern.path] += 1
             if pattern.count < 2 or repeats[pattern.type, pattern.path] > REPEATED_PAIRS:
                 continue
+        pattern.examples = sorted(pattern.examples, key=_is_blank)[:EXAMPLES]
         patterns.append((pattern, rows))
     return patterns
+
+
+def _is_blank(example: Example) -> bool:
+    return not is_value(example.expected) and not is_value(example.predicted)
 
 
 def _commonest_first(pattern: Pattern) -> tuple[int, str, str, str]:
@@ -100,10 +105,10 @@ def _traits(difference: Difference) -> Iterator[Trait]:
         return
     if difference.found_in is not None:
         yield Trait("other_field", say('mixed up with "{field}"', field=difference.found_in))
-    wanted, given = normalise(rule.item, expected), normalise(rule.item, predicted)
+    wanted, given = (unspelt(normalise(rule.item, value)) for value in (expected, predicted))
     if wanted == given:  # wrong only through its neighbours, in an `exact` list
         return
-    yield Trait("repeated", REPEATED[row.verdict], (repr(wanted), repr(given)))
+    yield Trait("repeated", REPEATED[row.verdict], (sort_key(wanted), sort_key(given)))
     if any(value is None or isinstance(value, bool | list | dict) for value in (expected, predicted)):
         return
     first, second = _text(wanted, expected), _text(given, predicted)
@@ -124,13 +129,9 @@ def _traits(difference: Difference) -> Iterator[Trait]:
 
 
 def _text(normalised: Any, written: Any) -> str:
-    return (
-        normalised
-        if isinstance(normalised, str)
-        else written
-        if isinstance(written, str)
-        else jsonio.show(written)
-    )
+    if isinstance(normalised, str):
+        return normalised
+    return written if isinstance(written, str) else jsonio.show(written)
 
 
 def _has_other_marks(*texts: str) -> bool:

@@ -111,7 +111,5 @@ def _names_that_do_not_meet(ruleset: Ruleset, tally: Tally) -> Iterator[str]:
 
 
 def is_left_out_on_purpose(rules: Rules, key: PathKey) -> bool:
-    rule = rules.of_type(key.type)
-    for name in key.path[:-1]:
-        rule = rule.field(name)
-    return rule.keys is not None or (key.path[-1] in rule.fields and rule.fields[key.path[-1]].ignore)
+    rule, name = rules.at(key.type, key.path[:-1]), key.path[-1]
+    return rule.keys is not None or (name in rule.fields and rule.fields[name].ignore)

@@ -91,3 +91,8 @@ def test_a_step_that_the_policy_forbids_never_runs(install_step, policy):
     assert not Path("ran").exists()
     score([{"f": "abc"}], [{"f": "abd"}])
     assert Path("ran").exists()
+
+
+def test_text_is_proposed_last():
+    _, [hint] = hinted("Saint-Étienne", "saint etienne", normalise=["trim", "case"])
+    assert tomllib.loads(hint.toml)["fields"]["f"]["normalise"] == ["trim", "case", "text"]

@@ -39,3 +39,15 @@ def test_patterns_count_values():
     assert [(p.path, p.summary, p.count) for p in report.patterns] == [
         ("f.name", "the expected text, and more", 68)
     ]
+
+
+def test_a_matcher_changes_no_pattern():
+    expected = [{"a": f"left {letter * 3}"} for letter in "abcdefgh"] + [{"a": "Paris"}, {"a": "PARIS"}]
+    predicted = [{"a": f"{letter * 5} right"} for letter in "stuvwxyz"] + [{"a": "Lyon"}] * 2
+    patterns = score(expected, predicted, {"fields": {"a": {"accept": ["contains"]}}}).patterns
+    assert [(pattern.summary, pattern.count) for pattern in patterns] == [("the same confusion", 2)]
+
+
+def test_a_blank_is_the_last_example():
+    [dropped] = [p for p in one(["", "a", "b"], ["b"]).patterns if p.kind == "items_dropped"]
+    assert [example.expected for example in dropped.examples] == ["a", ""]
