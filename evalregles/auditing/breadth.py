@@ -38,7 +38,8 @@ def _scaled(values: Any) -> Iterator[Any]:
     for factor in FACTORS:
         copy = values.copy()
         for key in values if isinstance(values, dict) else range(len(values)):
-            copy[key] = values[key] * float(factor) if type(values[key]) in (int, float) else values[key]
+            if type(values[key]) in (int, float):
+                copy[key] = float(Decimal(values[key]) * factor)
         yield copy
 
 

@@ -1,13 +1,27 @@
 """From everything that the gold annotates, as written, to the score, one leniency at a time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from itertools import groupby
 
 from msgspec import Struct, structs
 
 from evalregles.auditing.finding import Example, Points
-from evalregles.auditing.leniencies import AFTER_STEPS, BEFORE_STEPS, DECISIONS, EXCLUSIONS, SELECTIONS
+from evalregles.auditing.leniencies import (
+    AFTER_STEPS,
+    BEFORE_STEPS,
+    DECISIONS,
+    EXCLUSIONS,
+    SELECTIONS,
+    leniencies,
+    with_only,
+)
 from evalregles.auditing.stages import AS_WRITTEN, LineKey, LineTally, Totals
+from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.gain import is_right
+from evalregles.comparing.ruleset import Ruleset
+from evalregles.comparing.verdict import verdict_on
+from evalregles.comparing.weights import TooManyItems
 
 
 class Line(Struct):
@@ -47,11 +61,12 @@ class Ledger(Struct):
     end: Points | None = None
 
 
-def ledger(tallies: Mapping[LineKey, LineTally], runs: int, step_names: Iterable[str]) -> Ledger:
+def ledger(ruleset: Ruleset, tallies: Mapping[LineKey, LineTally], runs: int) -> Ledger:
     start = Totals()
     for key, tally in tallies.items():
         if key.step == AS_WRITTEN:
             start.merge(tally.gained)
+    step_names = (step.name for rule in ruleset.rules.all() for step in rule.normalise)
     order = [*BEFORE_STEPS, *dict.fromkeys(name for name in step_names if name != "text"), "text"]
     order += [*AFTER_STEPS, *SELECTIONS, DECISIONS, *EXCLUSIONS]
     keys = sorted(
@@ -64,9 +79,9 @@ def ledger(tallies: Mapping[LineKey, LineTally], runs: int, step_names: Iterable
         for key in group:
             before, gained = structs.replace(reached), tallies[key].gained
             reached.merge(gained)
-            lines.append(
-                Line(*key, gained.correct, tallies[key].examples, gained.fields, _points(before, reached))
-            )
+            rule = ruleset.field(key.type, key.field)
+            examples = [_narrowed(example, rule, key.setting) for example in tallies[key].examples]
+            lines.append(Line(*key, gained.correct, examples, gained.fields, _points(before, reached)))
         subtotals.append(_subtotal(step, before_step, reached))
     return Ledger(
         as_written=start.correct,
@@ -79,6 +94,23 @@ def ledger(tallies: Mapping[LineKey, LineTally], runs: int, step_names: Iterable
         start=_ratios(start),
         end=_ratios(reached),
     )
+
+
+def _narrowed(example: Example, rule: CompiledRule, setting: str) -> Example:
+    """Of two lists or objects, the first pair of values inside that the setting makes equal, if one is."""
+    order = leniencies(rule.settings)
+    settings = list(map(str, order))
+    if setting not in settings or not isinstance(example.expected, list | dict):
+        return example
+    position = settings.index(setting)
+    before, after = with_only(rule, order[:position]), with_only(rule, order[: position + 1])
+    with suppress(TooManyItems):
+        sides = example.expected, example.predicted
+        for row in verdict_on(after, *sides, keeps_right=True).right + verdict_on(before, *sides).differences:
+            path, pair = row.rule.path[len(rule.path) :], (row.expected, row.predicted)
+            if is_right(after.at(path).item, *pair) and not is_right(before.at(path).item, *pair):
+                return Example(*pair, example.id)
+    return example
 
 
 def _subtotal(step: str, before: Totals, after: Totals) -> Subtotal:

@@ -119,6 +119,9 @@ def ledger_lines(run: ScoredRun, columns: list[FieldColumn]) -> Iterator[tuple[L
             if number == len(order) - 1:
                 totals = totals_of(scored.get(key, []))
                 examples = [e for part in parts for e in part.made_right(scored.get(key, []))]
+                if not examples and totals.matched > reached.matched:  # only some of a field's values gain
+                    for part in parts:
+                        part.advance(order, examples)
             else:
                 for part in parts:
                     totals.merge(part.advance(order[: number + 1], examples))

@@ -100,7 +100,7 @@ def _summary(report: AuditData, t: Language) -> list[Text]:
             lines.append(Text(t("They leave F1 as it is, at {after:%}.", after=end)))
         else:
             lines.append(Text(t("They take F1 from {before:%} to {after:%}.", before=start, after=end)))
-    return lines + summary.coverage(t, report.documents, ledger.runs)
+    return lines + summary.unjudged(t, report.unjudged) + summary.coverage(t, report.documents, ledger.runs)
 
 
 def _finding(finding: Finding, t: Language) -> Card:

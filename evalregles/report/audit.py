@@ -38,19 +38,22 @@ class AuditData(ReportData, kw_only=True):
     inventory: list[Entry]
     deciders: list[Decider] = []  # noqa: RUF012
     decisions: DecisionFigures | None = None
+    unjudged: int = 0
+    """The pairs that a judge has yet to rule on."""
     rules: dict[str, Any]
     """The resolved rules and the versions behind them, as `lock` writes them."""
 
     def failures(self) -> list[str]:
         return [
-            say(
-                "{title}: {message}",
-                title=" ".join(filter(None, (f.kind, f.loss, f.type, f.path))),
-                message=f.message,
-            )
-            for f in self.findings
-            if f.level != "note"
+            say("{title}: {message}", title=_title(finding), message=finding.message)
+            for finding in self.findings
+            if finding.level != "note"
         ]
+
+
+def _title(finding: Finding) -> str:
+    place, kind = " ".join(filter(None, (finding.type, finding.path))), f"`{finding.loss or finding.kind}`"
+    return f"{place} ({kind})" if place else kind
 
 
 def outcome_of(findings: list[Finding]) -> Outcome:
@@ -64,10 +67,9 @@ def build_audit(
     ruleset: Ruleset, join: Join | None, evidence: Evidence | None, title: str | None
 ) -> AuditData:
     runs = join.runs if join else []
-    step_names = (step.name for rule in ruleset.rules.all() for step in rule.normalise)
     gains, decisions = None, None
     if evidence and runs:
-        gains = ledger(evidence.lines, len(runs), step_names)
+        gains = ledger(ruleset, evidence.lines, len(runs))
         decisions = decision_figures(ruleset.rules, evidence.tally.decisions, len(runs))
     probing = probe_everything(ruleset, evidence)
     findings = [
@@ -95,6 +97,7 @@ def build_audit(
         inventory=inventory(ruleset),
         deciders=deciders(ruleset.rules.decisions.standing),
         decisions=decisions,
+        unjudged=len(evidence.tally.unjudged) if evidence and runs else 0,
         rules=resolved_document(ruleset.rules, join.readers if join else ()),
     )
 

@@ -186,3 +186,8 @@ def test_a_misspelt_key_is_found_from_the_gold_alone():
 def test_a_lone_box_is_probed_as_a_list_of_one():
     report = audit([[0, 0, 5, 5]], accept=["overlap"], as_list=True, unique=True)
     assert {finding.loss for finding in findings(report, "blind")} == {"near", "repeats"}
+
+
+def test_a_box_too_large_for_a_float_is_probed():
+    report = audit([[0, 0, 10**400, 5]], accept=["overlap"])
+    assert report.failures()[0].startswith("f (`near`): ")

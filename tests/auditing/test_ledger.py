@@ -27,3 +27,21 @@ def test_it_starts_from_everything_annotated():
         ("ignore", 2, 3),
         ("exclude", 2, 2),
     ]
+
+
+def test_an_example_is_the_value_that_the_line_makes_right():
+    expected = [{"n": 1, "day": "2026-10-14", "name": "Vis", "note": ""}, {"n": 2}, {"n": 3}]
+    given = [{"n": 1, "day": "14 octobre 2026", "name": "VIS", "note": None}, {"n": 3}, {"n": 2}, {"n": 4}]
+    rules = {"fields": {"f": {"nulls": [""], "fields": {"day": {"normalise": ["date", "text"]}}}}}
+    ledger = evalregles.audit(gold({"f": expected}), predictions({"f": given}), rules).ledger
+    assert {line.step: [(e.expected, e.predicted) for e in line.examples] for line in ledger.steps} == {
+        "date": [("2026-10-14", "14 octobre 2026")],
+        "text": [("Vis", "VIS")],
+        "order": [(expected, given)],
+    }
+
+
+def test_a_blank_inside_an_item_is_an_example():
+    sides = gold({"f": [{"n": 1, "note": ""}]}), predictions({"f": [{"n": 1, "note": None}]})
+    [line] = evalregles.audit(*sides, {"document": {"nulls": [""]}}).ledger.steps
+    assert (line.examples[0].expected, line.examples[0].predicted) == ("", None)

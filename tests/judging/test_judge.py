@@ -247,6 +247,7 @@ def test_the_headline_counts_the_pairs_not_yet_judged():
     assert "2 pairs are not yet judged" in report.render()
     answers = load_rules("r.toml").predictions.path
     assert "2 pairs are not yet judged" in evalregles.compare(None, answers, answers, rules="r.toml").render()
+    assert "2 pairs are not yet judged" in evalregles.audit(rules="r.toml").render()
     assert "2 paires ne sont pas encore jugées" in report.render(lang="fr")
     judge()
     assert "judged" not in evalregles.evaluate(rules="r.toml").render()
