@@ -50,8 +50,10 @@ def outer_pairs(text: str) -> list[tuple[str, Any]]:
     return last
 
 
-def why_not_json(error: ValueError) -> str:
+def why_not_json(error: ValueError | RecursionError) -> str:
     """The cause, without quoting the data."""
+    if isinstance(error, RecursionError):
+        return "nested too deep"
     if isinstance(error, json.JSONDecodeError):
         where = f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
         cause = "more follows the record" if error.msg == "Extra data" else error.msg.removesuffix(" at")

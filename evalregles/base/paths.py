@@ -36,6 +36,10 @@ def short_names(paths: list[str]) -> dict[str, str]:
     return {path: path[start:] for path in paths}
 
 
+def is_glob(path: str) -> bool:
+    return any(mark in path for mark in "*?[")
+
+
 def natural_order(name: str) -> tuple[str, str]:
     """Sorts `2.json` before `10.json`, which matters by position and among duplicates."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(30), name), name

@@ -8,7 +8,7 @@ from typing import Any
 
 from evalregles.base import jsonio
 from evalregles.base.hashing import hash_of_bytes
-from evalregles.base.paths import key_path, natural_order
+from evalregles.base.paths import is_glob, key_path, natural_order
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.text import decode_text, label, read_bytes
 from evalregles.base.validation import packaged
@@ -81,7 +81,7 @@ def _judged_path(file: RuleFile) -> Path | None:
 
 def _matches(pattern: str) -> list[Path]:
     """A glob may match nothing yet."""
-    if Path(pattern).exists() or not any(mark in pattern for mark in "*?["):
+    if Path(pattern).exists() or not is_glob(pattern):
         return [Path(pattern)]
     return list(map(Path, sorted(glob.glob(pattern, recursive=True), key=natural_order)))  # noqa: PTH207
 
@@ -94,8 +94,7 @@ def _parsed(name: str, text: str, first: int) -> Iterator[Decision]:
         try:
             records.append(jsonio.loads(line))
         except (ValueError, RecursionError) as error:
-            cause = jsonio.why_not_json(error) if isinstance(error, ValueError) else "nested too deep"
-            raise EvalreglesError(f"{name}, line {number}: {cause}. {FIX}") from None
+            raise EvalreglesError(f"{name}, line {number}: {jsonio.why_not_json(error)}. {FIX}") from None
     for position in schema.suspects(records):
         for where, why in schema.violations(records[position])[:1]:
             raise EvalreglesError(

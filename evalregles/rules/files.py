@@ -10,6 +10,7 @@ from typing import Any
 
 from evalregles.base import jsonio, resources
 from evalregles.base.hashing import hash_of_bytes
+from evalregles.base.paths import is_glob
 from evalregles.base.problems import EvalreglesError, did_you_mean
 from evalregles.base.text import decode_text, read_bytes
 from evalregles.rules.model import RuleFile
@@ -115,7 +116,7 @@ def _with_ancestors(
             return path
         expanded = os.path.expanduser(path)  # noqa: PTH111 - Path's raises on `~$book.xlsx`
         literal = folder / expanded
-        is_pattern = not literal.exists() and any(mark in path for mark in "*?[")
+        is_pattern = not literal.exists() and is_glob(path)
         return str(Path(glob.escape(str(folder))) / expanded if is_pattern else literal)
 
     def schema_path(path: Any) -> Any:

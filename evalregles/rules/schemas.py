@@ -90,8 +90,7 @@ def _read_json(path: Path) -> Any:
     try:
         return jsonio.loads(text)
     except (ValueError, RecursionError) as error:
-        cause = jsonio.why_not_json(error) if isinstance(error, ValueError) else "nested too deep"
-        raise EvalreglesError(f"{path}: {cause}.") from error
+        raise EvalreglesError(f"{path}: {jsonio.why_not_json(error)}.") from error
 
 
 def _relative_name(path: Path, root: Path) -> str:

@@ -51,7 +51,7 @@ def check(ruleset: Ruleset, systems: list[list[Run]], tallies: list[Tally]) -> N
 def _check_values(runs: list[Run], tally: Tally) -> None:
     for number, run in enumerate(runs):
         layout, found = run.index.inputs[0].layout, tally.runs[number].found
-        where = layout.places_of_values()
+        where = layout.where_values_are()
         if not found["located"]:
             record = run.index.record(max(run.record_for))[1]
             raise EvalreglesError(

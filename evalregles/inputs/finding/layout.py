@@ -51,7 +51,7 @@ class Layout(Struct, frozen=True):
         paths = [(ENVELOPE,) * self.enveloped + key_path_of(spelling) for spelling in spellings(key)]
         return structs.replace(self, extras=self.extras | {name: paths})
 
-    def places_of_values(self) -> str:
+    def where_values_are(self) -> str:
         return " or ".join(f"`{key_path(self.written(path))}`" for path in (self.values, *self.fallbacks))
 
     @property

@@ -118,7 +118,7 @@ class DecodedRecords:
     def _note_unreadable(self) -> None:
         if Unreadable not in map(type, self.values):
             return
-        where = self.layout.places_of_values()
+        where = self.layout.where_values_are()
         for n, (record, values) in enumerate(zip(self.records, self.values)):
             if isinstance(record, Unreadable):
                 self.refuse(n, record.cause)

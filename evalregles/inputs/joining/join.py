@@ -177,7 +177,7 @@ class Join:
                 )
             raise EvalreglesError(
                 f"{self.gold.index.where(self.gold.scored[0])}: the gold record has no values at "
-                f"{layout.places_of_values()}; its keys are {some(record)}. {fix}"
+                f"{layout.where_values_are()}; its keys are {some(record)}. {fix}"
             )
 
 

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from evalregles.base.paths import natural_order
+from evalregles.base.paths import is_glob, natural_order
 from evalregles.base.problems import EvalreglesError
 from evalregles.inputs.reading.file import STANDARD_INPUT
 from evalregles.inputs.reading.formats.memory import is_frame, is_model
@@ -21,7 +21,7 @@ def sources_of(data: Any, named: list[Path]) -> list[Any]:
     if isinstance(data, str | os.PathLike):
         name = os.fspath(data)
         named.append(STANDARD_INPUT_PATH if name == STANDARD_INPUT else Path(name))
-        if os.path.exists(name) or not any(mark in name for mark in "*?["):  # noqa: PTH110
+        if os.path.exists(name) or not is_glob(name):  # noqa: PTH110
             return [name]
         if not (matches := sorted(glob.glob(name, recursive=True), key=natural_order)):  # noqa: PTH207
             raise EvalreglesError(f"{name}: no file matches.")
