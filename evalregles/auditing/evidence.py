@@ -20,10 +20,10 @@ from evalregles.auditing.stages import (
     totals_of,
 )
 from evalregles.base.merging import Mergeable, counter
-from evalregles.comparing.bulk import levels_of
+from evalregles.comparing.columns.bulk import levels_of
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import is_right
-from evalregles.comparing.weights import TooManyItems
+from evalregles.comparing.lists.weights import TooManyItems
 from evalregles.rules.model import EVERY_KEY, FieldPath
 from evalregles.scoring.columns import FieldColumn
 from evalregles.scoring.field import ScoredField

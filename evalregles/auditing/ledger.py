@@ -19,9 +19,9 @@ from evalregles.auditing.leniencies import (
 from evalregles.auditing.stages import AS_WRITTEN, LineKey, LineTally, Totals
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import is_right
+from evalregles.comparing.lists.weights import TooManyItems
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import verdict_on
-from evalregles.comparing.weights import TooManyItems
 
 
 class Line(Struct):

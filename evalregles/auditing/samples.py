@@ -10,7 +10,7 @@ from msgspec import Struct
 from evalregles.auditing.finding import Example
 from evalregles.auditing.leniencies import custom_steps, default_rule, is_custom, is_lenient
 from evalregles.base.jsonio import same_as_written
-from evalregles.comparing.bulk import levels_of
+from evalregles.comparing.columns.bulk import levels_of
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normalised import WHOLES
 from evalregles.comparing.verdict import verdict_on

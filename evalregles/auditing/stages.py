@@ -18,14 +18,14 @@ from evalregles.auditing.leniencies import (
     with_only,
 )
 from evalregles.base.merging import Mergeable
-from evalregles.comparing.bulk import can_count_in_bulk, levels_of
+from evalregles.comparing.columns.bulk import can_count_in_bulk, levels_of
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import pair_gain
+from evalregles.comparing.lists.weights import TooManyItems
 from evalregles.comparing.normalised import count_values, holds_alternatives
 from evalregles.comparing.normaliser import normalise, normalise_both
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.verdict import verdict_on
-from evalregles.comparing.weights import TooManyItems
 from evalregles.rules.model import Rule
 from evalregles.scoring.columns import FAILED, FieldColumn, field_columns
 from evalregles.scoring.field import ScoredField, identical_entries

@@ -7,11 +7,11 @@ from evalregles.base import jsonio, limits
 from evalregles.base.paths import inline_toml
 from evalregles.base.problems import EvalreglesError, did_you_mean
 from evalregles.commands.setup import checked_rules
+from evalregles.comparing.lists.weights import TooManyItems
 from evalregles.comparing.normaliser import normalise_both
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.trace import stages
 from evalregles.comparing.verdict import verdict_on
-from evalregles.comparing.weights import TooManyItems
 from evalregles.inputs.finding.values import is_too_deep
 from evalregles.inputs.reading.python_values import plain
 from evalregles.report.tools import Explanation, Setting, Trace

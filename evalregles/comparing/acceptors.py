@@ -5,7 +5,7 @@ from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from evalregles.base.language import say
-from evalregles.comparing.likeness import LONGEST, percent_in_common
+from evalregles.comparing.lists.likeness import LONGEST, percent_in_common
 from evalregles.comparing.normalised import is_value
 from evalregles.comparing.similarity import TextSimilarity
 from evalregles.rules.model import Rule
@@ -13,7 +13,7 @@ from evalregles.steps.chain import Builder
 from evalregles.steps.values import as_quantity
 
 if TYPE_CHECKING:
-    from evalregles.comparing.matrix import Flags
+    from evalregles.comparing.lists.matrix import Flags
 
 EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
 ROUNDING = 1e-9  # 1 - 7/100 must reach a threshold of 0.93

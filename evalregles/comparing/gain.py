@@ -4,6 +4,8 @@ from typing import Any
 
 from evalregles.base.language import say
 from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.lists.pairing import pair_items
+from evalregles.comparing.lists.weights import CREDIT, Gain, TooManyItems
 from evalregles.comparing.normalised import (
     CONTAINERS,
     LISTS,
@@ -15,8 +17,6 @@ from evalregles.comparing.normalised import (
     is_value,
 )
 from evalregles.comparing.normaliser import normalise_both
-from evalregles.comparing.pairing import pair_items
-from evalregles.comparing.weights import CREDIT, Gain, TooManyItems
 from evalregles.rules.model import ANY
 
 NOTHING: Gain = 0, False

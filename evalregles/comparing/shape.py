@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from evalregles.comparing.objects import are_sparse, count_keys, values_at
+from evalregles.comparing.columns.objects import are_sparse, count_keys, values_at
 from evalregles.rules.model import ANY, EVERY_KEY, FieldPath, Rule
 
 MANY_KEYS = 200  # from here, keys that seldom recur are data

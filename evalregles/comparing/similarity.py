@@ -5,13 +5,13 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from evalregles.base.language import say
-from evalregles.comparing.weights import TooManyItems
+from evalregles.comparing.lists.weights import TooManyItems
 from evalregles.hooks.registry import registry
 from evalregles.rules.model import Rule
 from evalregles.steps.chain import REMEMBERED_TEXTS, Builder
 
 if TYPE_CHECKING:
-    from evalregles.comparing.matrix import Numbers
+    from evalregles.comparing.lists.matrix import Numbers
 
 # These take a time that grows as the product of the two lengths. Each limit on it is a few seconds' work.
 MOST_WORK = {"levenshtein": 250_000**2, "indel": 250_000**2, "jaro_winkler": 10**12, "partial": 5 * 10**9}

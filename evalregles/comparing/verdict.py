@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import best_alternative, pair_gain
+from evalregles.comparing.lists.pairing import pair_items
 from evalregles.comparing.normalised import (
     CONTAINERS,
     LISTS,
@@ -21,7 +22,6 @@ from evalregles.comparing.normalised import (
     is_value,
 )
 from evalregles.comparing.normaliser import normalise_both
-from evalregles.comparing.pairing import pair_items
 from evalregles.rules.model import ANY
 
 BEST_WRONG_SCORE = 0.999999

@@ -9,7 +9,7 @@ from evalregles.auditing.vocabulary import is_usual_blank
 from evalregles.base import jsonio
 from evalregles.base.merging import Mergeable
 from evalregles.base.paths import inline_toml
-from evalregles.comparing.bulk import Level, levels_of
+from evalregles.comparing.columns.bulk import Level, levels_of
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.diagnosis.layout import Tables
 from evalregles.diagnosis.safety import is_safe, permitted_steps, suggested_options

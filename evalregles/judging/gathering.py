@@ -4,7 +4,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from evalregles.comparing.bulk import levels_of
+from evalregles.comparing.columns.bulk import levels_of
 from evalregles.scoring.open_pairs import JudgedField, OpenPair, has_a_judge, open_pairs
 from evalregles.scoring.run import ScoredRun
 from evalregles.scoring.tally import Tally, tally_runs

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evalregles.comparing.likeness import ALIKE, percent_in_common
+from evalregles.comparing.lists.likeness import ALIKE, percent_in_common
 from evalregles.comparing.quantities import quantities_differ
 from evalregles.judging.negation import negated
 from evalregles.steps.letters import fold

@@ -8,10 +8,10 @@ from evalregles.base.jsonio import same_as_written
 from evalregles.base.language import say
 from evalregles.base.problems import EvalreglesError
 from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.lists.weights import TooManyItems
 from evalregles.comparing.normaliser import normalise, normalise_both
 from evalregles.comparing.ruleset import Shapes
 from evalregles.comparing.shape import shape_of_values
-from evalregles.comparing.weights import TooManyItems
 from evalregles.inputs.finding.layout import GOLD_KEY
 from evalregles.inputs.finding.values import Values
 from evalregles.inputs.joining.batches import BadGold, Failure

@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from evalregles.comparing.columns.objects import count_keys, values_at
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normalised import count_values
 from evalregles.comparing.normaliser import LeftOut, normalise, normalise_both
-from evalregles.comparing.objects import count_keys, values_at
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.inputs.joining.batches import PredictionBatch, take
 from evalregles.rules.model import EVERY_KEY

@@ -13,12 +13,13 @@ from msgspec import Struct
 
 from evalregles.base import jsonio
 from evalregles.base.jsonio import same_as_written
-from evalregles.comparing.bulk import Column, can_count_in_bulk, levels
+from evalregles.comparing.columns.bulk import Column, can_count_in_bulk, levels
+from evalregles.comparing.columns.counting import Facing, RowCounts, can_count_rows
+from evalregles.comparing.columns.sieve import equal_scalars, surely_equal
 from evalregles.comparing.compiled import CompiledRule
-from evalregles.comparing.counting import Facing, RowCounts, can_count_rows
+from evalregles.comparing.lists.weights import TooManyItems
 from evalregles.comparing.normalised import are_values, is_value
 from evalregles.comparing.normaliser import LeftOut, normalise, normalise_both
-from evalregles.comparing.sieve import equal_scalars, surely_equal
 from evalregles.comparing.verdict import (
     ITEM_COUNTS,
     Accepted,
@@ -32,7 +33,6 @@ from evalregles.comparing.verdict import (
     verdict_on,
     wrong_score,
 )
-from evalregles.comparing.weights import TooManyItems
 from evalregles.inputs.joining.batches import take
 from evalregles.rules.model import FieldPath
 from evalregles.scoring.columns import FAILED, FieldColumn

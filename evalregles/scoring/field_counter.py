@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evalregles.comparing.bulk import can_count_in_bulk, levels_of
+from evalregles.comparing.columns.bulk import can_count_in_bulk, levels_of
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import pair_gain
 from evalregles.comparing.normalised import CONTAINERS, OBJECTS, AnyOf, is_value

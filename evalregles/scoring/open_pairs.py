@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from evalregles.base import jsonio
 from evalregles.comparing.compiled import CompiledRule
-from evalregles.comparing.likeness import LONGEST, percent_in_common
+from evalregles.comparing.lists.likeness import LONGEST, percent_in_common
 from evalregles.comparing.normalised import is_value
 from evalregles.comparing.quantities import quantities_differ
 from evalregles.comparing.ruleset import Ruleset

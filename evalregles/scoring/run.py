@@ -4,10 +4,10 @@ from collections.abc import Container
 from functools import cached_property
 
 from evalregles.comparing.compiled import CompiledRule
+from evalregles.comparing.lists.weights import TooManyItems
 from evalregles.comparing.normaliser import LeftOut
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.comparing.shape import shape_of_records, shape_of_values
-from evalregles.comparing.weights import TooManyItems
 from evalregles.inputs.joining.batches import BadGold, Failure, GoldBatch, PredictionBatch, take
 from evalregles.scoring.columns import documents_by_type, empty_answers, field_columns
 from evalregles.scoring.field import FieldError, ScoredField

@@ -10,7 +10,7 @@ from evalregles.base import jsonio
 from evalregles.base.merging import Mergeable, evenly
 from evalregles.base.problems import EvalreglesError
 from evalregles.base.spool import Spool
-from evalregles.comparing.bulk import levels_of
+from evalregles.comparing.columns.bulk import levels_of
 from evalregles.measures.bascet import BascetDocument
 from evalregles.measures.confidence import ConfidenceTally
 from evalregles.rules.model import Rules

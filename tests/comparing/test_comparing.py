@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 import evalregles
-from evalregles.comparing import pairing
-from evalregles.comparing.assignment import only_best
+from evalregles.comparing.lists import pairing
+from evalregles.comparing.lists.assignment import only_best
 from support import counts, equal, gold, one, predictions, refusal, score, tallies
 
 

@@ -11,8 +11,9 @@ from rapidfuzz.distance import Indel, Levenshtein
 from scipy.optimize import linear_sum_assignment
 
 import evalregles
-from evalregles.comparing import gain, matrix, pairing, similarity
-from evalregles.comparing.assignment import assign, new_array
+from evalregles.comparing import gain, similarity
+from evalregles.comparing.lists import matrix, pairing
+from evalregles.comparing.lists.assignment import assign, new_array
 from evalregles.comparing.normaliser import normalise_both
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.inputs.joining import join

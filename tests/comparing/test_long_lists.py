@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from evalregles.comparing import band, pairing
-from evalregles.comparing.assignment import align
+from evalregles.comparing.lists import band, pairing
+from evalregles.comparing.lists.assignment import align
 from support import RULES, counts, data_sets, faced, one, refusal, score, tallies
 
 ITEMS = {

@@ -3,7 +3,7 @@ import random
 import pytest
 
 import evalregles
-from evalregles.comparing import pairing
+from evalregles.comparing.lists import pairing
 from support import cli, counts, equal, faced, gold, one, predictions, readable, refusal, score, write
 
 

@@ -88,7 +88,7 @@ def test_bulk_one_by_one_and_matrix_agree(data, rules, failed):
     assert tallies(bulk) == tallies(counted) == tallies(one_by_one)
     assert bulk.errors == counted.errors == one_by_one.errors
     assert list(bulk.rows("values")) == list(one_by_one.rows("values"))
-    with patch("evalregles.comparing.pairing.SMALL_TABLE", 0):
+    with patch("evalregles.comparing.lists.pairing.SMALL_TABLE", 0):
         matrix = score(*data, rules).total
     assert (matrix.correct, matrix.values.matched) == (bulk.total.correct, bulk.total.values.matched)
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import evalregles
-from evalregles.comparing import counting
+from evalregles.comparing.columns import counting
 from evalregles.comparing.ruleset import Ruleset
 from evalregles.inputs.joining import join
 from evalregles.rules.resolve import load_rules

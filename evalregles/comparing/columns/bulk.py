@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from evalregles.comparing.columns.objects import are_sparse, count_keys, values_at
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normalised import entry_place, is_value
-from evalregles.comparing.objects import are_sparse, count_keys, values_at
 from evalregles.rules.model import ANY, EVERY_KEY, has_alternatives
 
 

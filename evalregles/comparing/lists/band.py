@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evalregles.comparing.assignment import Pairs
-from evalregles.comparing.matrix import STRIP_CELLS, Numbers
+from evalregles.comparing.lists.assignment import Pairs
+from evalregles.comparing.lists.matrix import STRIP_CELLS, Numbers
 
 FIRST_MARGIN = 2
 GROWTH = 8

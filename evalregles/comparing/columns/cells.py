@@ -8,11 +8,11 @@ from operator import add, and_, eq, is_not
 from types import NoneType
 from typing import Any, TypeVar
 
+from evalregles.comparing.columns.objects import MOST_KEYS, values_at
 from evalregles.comparing.compiled import CompiledRule
-from evalregles.comparing.likeness import joined_texts, texts_of_scalars
+from evalregles.comparing.lists.likeness import joined_texts, texts_of_scalars
 from evalregles.comparing.normalised import are_values, is_value
 from evalregles.comparing.normaliser import LeftOut, normalise_scalars
-from evalregles.comparing.objects import MOST_KEYS, values_at
 from evalregles.rules.model import ANY
 
 T = TypeVar("T")

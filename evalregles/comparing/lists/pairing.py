@@ -6,9 +6,10 @@ from typing import Any, Protocol
 from msgspec import Struct
 
 from evalregles.base import limits
-from evalregles.comparing.assignment import Pairs, Table, align, assign, only_best
 from evalregles.comparing.compiled import CompiledRule
-from evalregles.comparing.likeness import Texts, likeness, texts_of
+from evalregles.comparing.lists.assignment import Pairs, Table, align, assign, only_best
+from evalregles.comparing.lists.likeness import Texts, likeness, texts_of
+from evalregles.comparing.lists.weights import LIKENESS, RIGHT, Gain, PairGain, check_size, highest_gain
 from evalregles.comparing.normalised import (
     CONTAINERS,
     OBJECTS,
@@ -19,7 +20,6 @@ from evalregles.comparing.normalised import (
     holds_alternatives,
     sort_key,
 )
-from evalregles.comparing.weights import LIKENESS, RIGHT, Gain, PairGain, check_size, highest_gain
 
 SMALL_TABLE = 100  # pairs; beyond, numpy pays
 LONG_LIST = 500  # items; beyond, ordered lists are aligned without their whole table
@@ -188,7 +188,7 @@ def _long_lists(
     by_likeness: bool,
 ) -> Pairing | None:
     """None when only the whole table will do: it weighs the items that repeat only once."""
-    from evalregles.comparing.band import align_in_band
+    from evalregles.comparing.lists.band import align_in_band
 
     rows, columns = pairing.missing, pairing.spurious
     wanted, given = [expected[row] for row in rows], [predicted[column] for column in columns]
@@ -248,7 +248,7 @@ def _gain_table(
 ) -> GainTable:
     table_class: Any = SmallTable
     if len(expected) * len(predicted) > SMALL_TABLE:
-        from evalregles.comparing.matrix import LargeTable as table_class
+        from evalregles.comparing.lists.matrix import LargeTable as table_class
     table: GainTable = table_class(rule.item, expected, predicted, gain_of)
     if rule.pair_by:
         keys = ([_only_keys(item, rule.pair_by) for item in items] for items in (expected, predicted))

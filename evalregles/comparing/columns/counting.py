@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from evalregles.comparing.bulk import can_count_in_bulk
-from evalregles.comparing.cells import (
+from evalregles.comparing.columns.bulk import can_count_in_bulk
+from evalregles.comparing.columns.cells import (
     Cells,
     ListCells,
     Numbers,
@@ -23,12 +23,12 @@ from evalregles.comparing.cells import (
     scored_keys,
     select,
 )
+from evalregles.comparing.columns.lineup import LineUp
+from evalregles.comparing.columns.objects import values_at
+from evalregles.comparing.columns.sieve import equal_scalars
 from evalregles.comparing.compiled import CompiledRule
-from evalregles.comparing.lineup import LineUp
 from evalregles.comparing.normalised import are_values
 from evalregles.comparing.normaliser import LeftOut
-from evalregles.comparing.objects import values_at
-from evalregles.comparing.sieve import equal_scalars
 from evalregles.comparing.verdict import ITEM_COUNTS, ErrorKind, ItemCount, kind_of_error
 from evalregles.rules.model import ANY, EVERY_KEY
 

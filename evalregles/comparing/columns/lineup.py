@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import chain
 from operator import add, eq
 
-from evalregles.comparing.assignment import Pairs, Table, align, only_best
-from evalregles.comparing.cells import ListCells, Numbers, ScalarCells, select
+from evalregles.comparing.columns.cells import ListCells, Numbers, ScalarCells, select
 from evalregles.comparing.gain import pair_gain
-from evalregles.comparing.likeness import ALIKE, as_compared, percent_in_common
+from evalregles.comparing.lists.assignment import Pairs, Table, align, only_best
+from evalregles.comparing.lists.likeness import ALIKE, as_compared, percent_in_common
+from evalregles.comparing.lists.pairing import SMALL_TABLE, break_tie, common_ends, common_items, pair_items
+from evalregles.comparing.lists.weights import LIKENESS, RIGHT, TooManyItems
 from evalregles.comparing.normalised import OrderedList
 from evalregles.comparing.normaliser import normalise_both
-from evalregles.comparing.pairing import SMALL_TABLE, break_tie, common_ends, common_items, pair_items
-from evalregles.comparing.weights import LIKENESS, RIGHT, TooManyItems
 
 Rest = tuple[list[int], list[int]]
 """The items of two lists that have no equal."""

@@ -7,7 +7,7 @@ from operator import add, getitem
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from evalregles.comparing.matrix import Numbers
+    from evalregles.comparing.lists.matrix import Numbers
 
 Pairs = list[tuple[int, int]]
 Table = Sequence[Sequence[float]]

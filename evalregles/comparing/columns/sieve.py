@@ -5,9 +5,9 @@ from itertools import accumulate, chain, compress
 from operator import eq, not_
 from typing import Any
 
+from evalregles.comparing.columns.objects import MOST_KEYS, values_at
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.normaliser import normalise_scalars
-from evalregles.comparing.objects import MOST_KEYS, values_at
 from evalregles.rules.model import ANY
 
 TRIED_FIRST = 12

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalregles.base import limits
-from evalregles.comparing.assignment import new_array
 from evalregles.comparing.compiled import CompiledRule
-from evalregles.comparing.likeness import ALIKE, Texts, percent_in_common
+from evalregles.comparing.lists.assignment import new_array
+from evalregles.comparing.lists.likeness import ALIKE, Texts, percent_in_common
+from evalregles.comparing.lists.weights import CREDIT, LIKENESS, RIGHT, Gain, PairGain, check_size
 from evalregles.comparing.normalised import (
     CONTAINERS,
     LISTS,
@@ -20,7 +21,6 @@ from evalregles.comparing.normalised import (
     is_value,
     unspelt,
 )
-from evalregles.comparing.weights import CREDIT, LIKENESS, RIGHT, Gain, PairGain, check_size
 from evalregles.rules.model import ANY
 
 Numbers = NDArray[np.float64]

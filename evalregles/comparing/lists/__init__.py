@@ -1,0 +1,1 @@
+"""Which items of two lists face each other."""
