@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
 from evalregles.base.problems import EvalreglesError
-from evalregles.comparing.ruleset import Ruleset
+from evalregles.comparing.ruleset import Ruleset, Shapes
 from evalregles.comparing.shape import Shape
 from evalregles.inputs.joining.batches import BadGold
 from evalregles.inputs.joining.join import Batch, Join
@@ -13,6 +13,8 @@ from evalregles.rules.model import Rules
 from evalregles.running.workers import KnownShapes, NewKeys, Task, Work, start_workers
 
 Progress = Callable[[int, int], None]
+MANY_COLUMNS = 50
+LARGEST_SCALE = 8
 
 
 class Results(Protocol):
@@ -101,7 +103,7 @@ class Session(ExitStack):
         ends: list[int] = []
 
         def work() -> Iterator[Work]:
-            for batch in self.join.batches(documents):
+            for batch in self.join.batches(documents, scale=_batch_scale(shapes.by_type)):
                 ends.append(batch.first + len(batch.ids))
                 yield Work(batch, results.task(), shapes)
 
@@ -111,6 +113,16 @@ class Session(ExitStack):
                 self._reported = ends[number]
                 self.progress(ends[number], len(documents))
         return Ruleset(self.rules, shapes.by_type), results
+
+
+def _batch_scale(shapes: Shapes) -> int:
+    """A column costs the same to set up however short it is, so many rare fields call for more documents."""
+    documents = sum(shape.objects for shape in shapes.values())
+    columns = sum(len(shape.keys) for shape in shapes.values())
+    values = sum(shape.keys.total() for shape in shapes.values())
+    if columns < MANY_COLUMNS:
+        return 1
+    return min(documents * columns // values, LARGEST_SCALE)
 
 
 def _with_maps(shapes: dict[str | None, Shape]) -> dict[str | None, Shape]:

@@ -117,15 +117,15 @@ class Join:
         self._check_last_row()
         self.gold.record_of = {}  # the largest thing in memory, and no longer needed
 
-    def batches(self, documents: Sequence[int], gold_only: bool = False) -> Iterator[Batch]:
-        """`documents` are gold records.
+    def batches(self, documents: Sequence[int], gold_only: bool = False, scale: int = 1) -> Iterator[Batch]:
+        """`documents` are gold records. A batch has `scale` times the usual number, if they fit.
 
         The bounds depend on the inputs alone, never on the number of workers.
         """
         gold, start = self.gold, 0
         longest = max(gold.index.lengths) + sum(max(run.index.lengths) for run in self.runs)
         while start < len(documents):
-            records = documents[start : start + BATCH_DOCUMENTS]
+            records = documents[start : start + scale * BATCH_DOCUMENTS]
             while (
                 len(records) > 1
                 and len(records) * longest > BATCH_BYTES
