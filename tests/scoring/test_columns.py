@@ -118,3 +118,26 @@ def test_an_error_that_was_only_counted_can_still_give_its_rows():
     [error] = field.ScoredField(column, False, [], only_counts=True).errors
     assert error.verdict is None
     assert [(row.place, row.predicted) for row in error.differences(rule)] == [("tags[1]", "Clous")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_tables_of_tens_of_rows_are_counted_alike(seed, monkeypatch):
+    draw = random.Random(seed)
+
+    def table():
+        rows = [{"a": draw.choice(SCALARS), "b": draw.randrange(4**seed * 3)} for _ in range(30)]
+        return {"rows": rows[: draw.randrange(8, 30)], "tags": [f"t{draw.randrange(999)}" for _ in rows[:15]]}
+
+    data = gold(*(table() for _ in range(20))), predictions(*(table() for _ in range(20)))
+    monkeypatch.setattr(join, "BATCH_DOCUMENTS", 2)
+    monkeypatch.setattr(system, "SAMPLE_PER_FIELD", 1)
+    counted, listed = (figures(evalregles.evaluate(*data, details=keep)) for keep in (Keep.SAMPLE, True))
+    assert counted == listed
+
+
+@pytest.mark.parametrize(("in_each", "batches"), [(60, 12), (20, 4), (6, 2)])
+def test_many_rare_fields_get_larger_batches(in_each, batches, monkeypatch):
+    monkeypatch.setattr(join, "BATCH_DOCUMENTS", 10)
+    values, done = [{f"f{(n * in_each + k) % 60}": n for k in range(in_each)} for n in range(120)], []
+    report = evalregles.evaluate(gold(*values), predictions(*values), progress=lambda n, _: done.append(n))
+    assert (len(done), report.total.correct) == (batches, 120 * in_each)

@@ -125,7 +125,7 @@ class RowCounts:
     def _maps(self, rule: CompiledRule, maps: Facing) -> None:
         written = maps.expected + maps.predicted
         keys = list(set().union(*written))
-        names = dict(zip(keys, map(str, rule.chain.apply_to_texts(keys))))
+        names = dict(zip(keys, map(str, rule.chain.stand_ins_of_texts(keys))))
         renamed = [{names[key]: value for key, value in each.items()} for each in written]
         # Two keys that become one are two entries, which face others by their values.
         is_odd = (len(new) < len(old) or ANY in old for old, new in zip(written, renamed))

@@ -13,6 +13,8 @@ from evalregles.comparing.lists.weights import LIKENESS, RIGHT, TooManyItems
 from evalregles.comparing.normalised import OrderedList
 from evalregles.comparing.normaliser import normalise_both
 
+SMALL_SET_TABLE = 1000  # pairs; beyond, numpy pays even against columns
+
 Rest = tuple[list[int], list[int]]
 """The items of two lists that have no equal."""
 
@@ -31,9 +33,9 @@ class LineUp:
 
         rests = self._pair_equal_items(lists.bounds, expected, predicted)
         is_plain = self._items.can_be_weighed and not self._rule.pair_by and not self._rule.is_item
-        small = []
+        most_pairs, small = SMALL_TABLE if self._is_ordered else SMALL_SET_TABLE, []
         for rest in rests:
-            if is_plain and len(rest[0]) * len(rest[1]) <= SMALL_TABLE:
+            if is_plain and len(rest[0]) * len(rest[1]) <= most_pairs:
                 small.append(rest)
             else:
                 self._pair_on_their_own(*rest)
@@ -72,6 +74,9 @@ class LineUp:
         worths = self._with_likeness(rests, rows, columns, gains) if rests else []
         for rows, columns, table in _tables(rests, worths):
             chosen = align(table) if self._is_ordered else only_best(table)
+            if chosen is None and len(rows) * len(columns) > SMALL_TABLE:  # the solver breaks their ties
+                self._pair_on_their_own(rows, columns)
+                continue
             if chosen is None:
                 chosen = break_tie(table, *self._normalised(rows, columns))
             for row, column in chosen:
