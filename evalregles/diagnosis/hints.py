@@ -11,7 +11,6 @@ from evalregles.auditing.finding import EXAMPLES, Example
 from evalregles.auditing.vocabulary import is_usual_blank
 from evalregles.base import jsonio
 from evalregles.base.language import say
-from evalregles.base.limits import TEXT_CHARACTERS
 from evalregles.base.paths import inline_toml, key_path
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import is_right
@@ -137,7 +136,7 @@ def _nulls(rule: CompiledRule, rows: list[Row], gold: list[Any]) -> Proposal | N
     in_gold = {value.strip() for value in gold if type(value) is str}
 
     def is_nothing(value: Any, is_gold: bool) -> bool:
-        if type(value) is str and len(value) > TEXT_CHARACTERS:
+        if type(value) is str and len(value) > LONGEST:
             return False
         is_in_gold = is_gold or (type(value) is str and value.strip() in in_gold)
         return value is None or rule.reshape(value) is None or is_usual_blank(value, is_in_gold)

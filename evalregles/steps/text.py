@@ -75,6 +75,9 @@ def _bare(plain: str) -> str:
 IN_CONTEXT = "\0"  # stands for a character whose neighbours may change what becomes of it
 
 
+_FULL_WIDTH_MARKS = "，：；！？（）"
+
+
 def _plain(value: str, latin: bytes) -> str:
     """`unicode` then `accents`, looked up character by character wherever that gives the same."""
     if 0 not in latin:
@@ -89,8 +92,8 @@ def _plain_alone(character: str) -> str:
     if " " <= character <= "~":
         return character
     joins_neighbours = "\u1100" <= character <= "\u11ff" or "\u3130" <= character <= "\u318f"
-    is_plain = character.isalpha() or character in "\xa0°«»’“”–—€£"
-    if is_plain and character < "\ud7a4" and not joins_neighbours:
+    is_plain = character.isalpha() or character in "\xa0°«»’“”–—€£。、،"
+    if (is_plain and character < "\ud7a4" and not joins_neighbours) or character in _FULL_WIDTH_MARKS:
         return accents(unicode(character))
     return IN_CONTEXT
 
