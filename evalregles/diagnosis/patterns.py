@@ -12,8 +12,7 @@ from evalregles.auditing.finding import EXAMPLES, Example
 from evalregles.base import jsonio
 from evalregles.base.language import say
 from evalregles.base.text import shared_start
-from evalregles.comparing.normalised import is_value, sort_key, unspelt
-from evalregles.comparing.normaliser import normalise
+from evalregles.comparing.normalised import is_value, sort_key
 from evalregles.diagnosis.examined import Difference, RowKey
 
 REPEATED_PAIRS = 3
@@ -98,14 +97,14 @@ SWAPS = {
 
 
 def _traits(difference: Difference) -> Iterator[Trait]:
-    row, rule = difference.row, difference.rule
+    row = difference.row
     expected, predicted = row.expected, row.predicted
     if row.place is None or row.predicted_place is None:
         yield Trait("items_added", ADDED) if row.place is None else Trait("items_dropped", DROPPED)
         return
     if difference.found_in is not None:
         yield Trait("other_field", say('mixed up with "{field}"', field=difference.found_in))
-    wanted, given = (unspelt(normalise(rule.item, value)) for value in (expected, predicted))
+    wanted, given = difference.normalised()
     if wanted == given:  # wrong only through its neighbours, in an `exact` list
         return
     yield Trait("repeated", REPEATED[row.verdict], (sort_key(wanted), sort_key(given)))
