@@ -13,7 +13,7 @@ from evalregles.inputs.finding.locating import Locator
 from evalregles.inputs.finding.values import is_too_deep
 from evalregles.inputs.inference.gold import GOLD_NAMES, guess_gold
 from evalregles.inputs.inference.ids import guess_join
-from evalregles.inputs.inference.predictions import Pair, guess_predictions
+from evalregles.inputs.inference.predictions import RecordPair, guess_predictions
 from evalregles.inputs.inference.sample import sample_of
 from evalregles.inputs.joining.join import Join
 from evalregles.inputs.reading.lines import ENVELOPE, Unreadable
@@ -79,7 +79,7 @@ def layout_hints(join: Join) -> list[Hint]:
     return hints
 
 
-def _some_pairs(join: Join, count: int, longest: int = RECORD_BYTES) -> list[Pair]:
+def _some_pairs(join: Join, count: int, longest: int = RECORD_BYTES) -> list[RecordPair]:
     """Spread over the gold, each with its record in the first run."""
     run, scored, pairs = join.runs[0], join.gold.scored, []
     answered = [n for n in scored if run.record_for[n] >= 0]
@@ -98,5 +98,5 @@ def _some_pairs(join: Join, count: int, longest: int = RECORD_BYTES) -> list[Pai
             and not isinstance(record, Unreadable)
             and not is_too_deep(expected)
         ):
-            pairs.append(Pair(expected, record[ENVELOPE] if layout.enveloped else record))
+            pairs.append(RecordPair(expected, record[ENVELOPE] if layout.enveloped else record))
     return pairs

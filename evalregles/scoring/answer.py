@@ -153,7 +153,8 @@ class AnswerScorer:
                 continue
             counts = counter.of_pair(expected, predicted, wanted, given, is_plain)
             compared.append((field, counts))
-            is_perfect, earns_nothing = is_perfect and counts[2] == 1, earns_nothing and not counts[2]
+            _, _, score = counts
+            is_perfect, earns_nothing = is_perfect and score == 1, earns_nothing and not score
         if is_perfect:
             return PERFECT
         return NOTHING if earns_nothing and not equal else _add_up(equal, compared, gold, is_plain)

@@ -228,9 +228,8 @@ def _f1_sums(runs: list[ScoredField]) -> RatioSums:
         chain.from_iterable(rows.missed + rows.surplus for field in runs for rows in field.unmatched.values())
     )
     if len(runs) == 1 and runs[0].is_scalar:
-        count = sum(
-            map(len, runs[0].matched.values())
-        )  # one value a document, which is matched or else is not
+        # A document has one value at most, so it is either matched or not.
+        count = sum(map(len, runs[0].matched.values()))
         others = list(unmatched.values())
         squares = sum(map(mul, others, others))
         return RatioSums(

@@ -34,7 +34,6 @@ from evalregles.rules.model import ANY, EVERY_KEY
 
 Counted = Literal["matched", "missed", "surplus", ErrorKind, ItemCount]
 """Values that match or don't; rows that differ; objects in lists."""
-CONTAINERS = list, dict
 WRONG_ITEM_COUNTS: tuple[ItemCount, ...] = ("expected", "predicted", "paired")
 LONE_COUNTS: dict[ErrorKind, tuple[list[Counted], list[Counted]]] = {
     "missing": (["missing", "missed"], ["expected"]),
@@ -84,7 +83,7 @@ class RowCounts:
             rule.reshape_all(values.expected), rule.reshape_all(values.predicted), values.documents
         )
         types = set(map(type, chain(values.expected, values.predicted)))
-        if types.isdisjoint(CONTAINERS):
+        if types.isdisjoint((list, dict)):
             self._scalars(rule, values, equal_scalars(rule, values.expected, values.predicted))
             return
         by_shape = {_shapes(values.expected[0], values.predicted[0]): values}

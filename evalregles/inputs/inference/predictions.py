@@ -17,7 +17,7 @@ MOST_PATHS = 3
 CONFIDENCE = r"(?i).*(conf|score|prob|certain).*"
 
 
-class Pair(NamedTuple):
+class RecordPair(NamedTuple):
     expected: Any
     """The gold's values: an object or a list."""
     record: Any
@@ -31,7 +31,7 @@ class Candidate(NamedTuple):
     is_in_a_text: bool
 
 
-def guess_predictions(pairs: list[Pair], known_paths: list[KeyPath]) -> dict[str, Any]:
+def guess_predictions(pairs: list[RecordPair], known_paths: list[KeyPath]) -> dict[str, Any]:
     """`values`, `decode`, `unwrap` and `rename`, as far as the data shows them."""
     candidates = [dict(_candidates(pair.record, (), False, type(pair.expected) is list)) for pair in pairs]
     paths = known_paths or _best_paths(pairs, candidates)
@@ -75,7 +75,7 @@ def _candidates(
         yield from _candidates(value[key], (*path, key), is_in_a_text, wants_list)
 
 
-def _best_paths(pairs: list[Pair], candidates: list[dict[KeyPath, Candidate]]) -> list[KeyPath]:
+def _best_paths(pairs: list[RecordPair], candidates: list[dict[KeyPath, Candidate]]) -> list[KeyPath]:
     """The one that is most like the gold, then another for the records that have nothing there."""
     paths: list[KeyPath] = []
     remaining = list(zip(pairs, candidates))

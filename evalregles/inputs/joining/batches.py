@@ -97,16 +97,12 @@ class BatchReader:
             stale_corrections=set(),
         )
         for n, name in enumerate(gold.ids) if self._corrections else ():
-            for line in (
-                line for line in self._corrections.get(name, ()) if line.type in (None, gold.types[n])
-            ):
-                values = corrected(result.expected[n], line)
-                if (
-                    values is None
-                    and gold.decimal_marks[n]
-                    and result.expected[n].get(line.place or "")
-                    is predictions.expected[n].get(line.place or "")
-                ):
+            for line in self._corrections.get(name, ()):
+                if line.type not in (None, gold.types[n]):
+                    continue
+                values, key = corrected(result.expected[n], line), line.place or ""
+                is_uncorrected = result.expected[n].get(key) is predictions.expected[n].get(key)
+                if values is None and gold.decimal_marks[n] and is_uncorrected:
                     values = corrected(result.expected[n] | self._cell_as_quoted(gold, n, line), line)
                 if values is None:
                     result.stale_corrections.add(line.number)
