@@ -15,7 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from shapes import HERE, Shapes
+from shapes import HERE
+from varied import VariedShapes
 
 PYTHON = sys.executable
 PROGRAM = Path(PYTHON).with_name("evalregles")
@@ -64,7 +65,7 @@ class Bench:
     may_refuse = False
 
     def __init__(self, folder, repeats, other, public=None):
-        self.data, self.repeats, self.output = Shapes(folder), repeats, folder / "output"
+        self.data, self.repeats, self.output = VariedShapes(folder), repeats, folder / "output"
         self.other, self.public = other, public
 
     def once(self, command):
@@ -213,17 +214,22 @@ class Bench:
                 "Every text distinct and reworded, 50,000 documents": self.data.all_reworded(LARGE // 2),
                 "Cyrillic, 50,000 documents": self.data.non_latin(LARGE // 2),
                 "500 fields, 2,000 documents": self.data.wide(2000),
-                "Keys that are data, 20,000 documents": self.data.data_keys(20_000),
+                "Keys that are data, 100,000 documents": self.data.data_keys(LARGE),
             }
         )
 
     def varied(self):
-        """Closer to users' data: many more values differ than in the invoices, and in more ways."""
         shapes = {
             "Texts full of digits, 30,000 documents": self.data.lab_results(30_000),
             "Nested and sparse, 30,000 documents": self.data.contracts(30_000),
             "Sentences, 30,000 documents": self.data.minutes(30_000),
             "Greek, 100,000 documents": self.data.greek(LARGE),
+            "Ideographs, 100,000 documents": self.data.ideographs(LARGE),
+            "Numbers and booleans, 50,000 documents": self.data.numbers(LARGE // 2),
+            "12 fields out of 150, 50,000 documents": self.data.rare_fields(LARGE // 2),
+            "30 types, 50,000 documents": self.data.many_types(LARGE // 2),
+            "Tables of 50 rows, 5,000 documents": self.data.statements(5000),
+            "Texts of 3 kB, 10,000 documents": self.data.articles(10_000),
         }
         if self.public:
             shapes["CORD, 50,000 documents"] = self.data.cord(self.public / "cord", LARGE // 2)
@@ -233,7 +239,10 @@ class Bench:
     def _against_the_script(self, shapes):
         for title, files in shapes.items():
             others = {"the other": [self.other, *ours(*files)[1:]]} if self.other else {}
-            self.table(title, {"bare script": baseline(files), "evalregles": ours(*files), **others})
+            self.table(
+                title,
+                {"bare script": baseline(files), "text": ours(*files), "Python": api(files), **others},
+            )
 
     def rows(self):
         short, long = self.data.invoices(1, 500), self.data.invoices(1, 5000)

@@ -6,10 +6,7 @@ import json
 import random
 import subprocess
 import sys
-from contextlib import suppress
-from itertools import cycle
 from pathlib import Path
-from unicodedata import combining, normalize
 
 from generate import SYLLABLES
 
@@ -248,103 +245,10 @@ class Shapes:
 
         return self._made(f"{name}-{documents}", make)
 
-    def lab_results(self, documents):
-        """Every text is full of digits, with units, ranges and dates."""
-
-        def test(rng):
-            low, unit = rng.randint(1, 90), rng.choice(["mg/dL", "g/L", "mmol/L", "%", "UI/L"])
-            return {
-                "code": f"{rng.randrange(10**5)}-{rng.randrange(10)}",
-                "result": f"{rng.random() * 200:.1f} {unit}",
-                "range": f"{low} - {low + rng.randint(1, 99)} {unit}",
-            }
-
-        def document(rng):
-            day = f"{rng.randint(1, 28):02}/{rng.randint(1, 12):02}/{rng.randint(2015, 2026)}"
-            return {
-                "sample": f"Lot {rng.randrange(10**4)}, tube {rng.randint(1, 40)} ({_word(rng)})",
-                "taken": f"{day} at {rng.randint(6, 19)}:{rng.randrange(60):02}",
-                "dose": f"{rng.randint(1, 999)} mg, {rng.randint(1, 4)} a day for {rng.randint(2, 30)} days",
-                "account": "FR76 " + " ".join(f"{rng.randrange(10**4):04}" for _ in range(5)),
-                "tests": [test(rng) for _ in range(rng.randint(1, 5))],
-            }
-
-        return self._drawn("lab-results", documents, document, _retyped)
-
-    def contracts(self, documents):
-        """Nested objects, keys that the gold often omits, and lists inside the items of a list."""
-
-        def party(rng):
-            address = {
-                "street": _words(rng, 3),
-                "town": _word(rng),
-                "country": rng.choice(["FR", "BE", None]),
-            }
-            return {"name": _words(rng, 2), "address": address}
-
-        def document(rng):
-            clauses = [
-                {"title": _words(rng, 3), "topics": [_word(rng) for _ in range(rng.randint(0, 3))]}
-                for _ in range(rng.randint(1, 3))
-            ]
-            options = {f"option_{n}": _word(rng) for n in rng.sample(range(20), 3)}
-            return {"buyer": party(rng), "seller": party(rng), "clauses": clauses} | options
-
-        return self._drawn("contracts", documents, document, _retyped)
-
-    def minutes(self, documents):
-        """Whole sentences, with their punctuation."""
-
-        def sentence(rng):
-            return f"{_word(rng)} {_words(rng, 6).lower()}, l’{_words(rng, rng.randint(3, 12)).lower()}."
-
-        def document(rng):
-            summary = " ".join(sentence(rng) for _ in range(4))
-            return {"summary": summary, "decisions": [sentence(rng) for _ in range(rng.randint(1, 4))]}
-
-        return self._drawn("minutes", documents, document, _retyped)
-
-    def greek(self, documents):
-        """Names with their accents, which capitals drop."""
-
-        def name(rng):
-            syllables = "κα λό μα νί πα δό που λος ρη γιά ννης τσι βα σί".split()
-            return " ".join("".join(rng.choices(syllables, k=rng.randint(2, 4))).title() for _ in range(2))
-
-        def document(rng):
-            others = [name(rng) for _ in range(rng.randint(1, 4))]
-            return {"name": name(rng), "street": f"{name(rng)} {rng.randint(1, 99)}", "heirs": others}
-
-        return self._drawn("greek", documents, document, _retyped)
-
     def long_text(self, size):
         sentence = "M. Dupont a payé 1 250,50 EUR (TTC) le 14/10/2026, voir www.example.org. "
         text = sentence * (size // len(sentence.encode()))
         return self._drawn(f"text-{size}", 1, lambda _: {"text": text}, lambda *_: {"text": text + "x"})
-
-    def cord(self, folder, documents):
-        """The receipts of `folder`, over and over."""
-        names = sorted(path.name for path in (folder / "gold").iterdir())
-        sides = (
-            [json.loads((folder / side / name).read_bytes()) for name in names]
-            for side in ("gold", "predictions")
-        )
-        return self._repeated("cord", documents, *sides)
-
-    def materials(self, folder, documents):
-        """The abstracts' annotations and GPT-3's answers, parsed so that the bare script can read them."""
-
-        def values(text):
-            with suppress(ValueError):
-                return {"items": json.JSONDecoder().raw_decode(text.strip())[0]}
-
-        records = [record for path in sorted(folder.glob("gpt3/*.jsonl")) for record in read(path)]
-        sides = ([values(record[key]) for record in records] for key in ("completion", "llm_completion"))
-        return self._repeated("materials", documents, *sides)
-
-    def _repeated(self, name, documents, expected, predicted):
-        gold, answers = cycle(expected), cycle(predicted)
-        return self._drawn(name, documents, lambda _: next(gold), lambda *_: next(answers))
 
     def saved_as(self, suffix, documents):
         """The invoices' gold in another format, facing their predictions in JSON Lines."""
@@ -352,33 +256,6 @@ class Shapes:
         return self._made(f"as{suffix}-{documents}", lambda gold, _: _save(source, gold), suffix)[
             0
         ], predictions
-
-
-def _word(rng):
-    return "".join(rng.choices(SYLLABLES, k=rng.randint(2, 4))).title()
-
-
-def _words(rng, count):
-    return " ".join(_word(rng) for _ in range(count))
-
-
-def _retyped(rng, values):
-    """Of the texts, one in ten has a wrong character, one in four other marks or case, and a few are null."""
-
-    def retype(text):
-        luck = rng.random()
-        if not isinstance(text, str) or luck > 0.37:
-            return text
-        if luck < 0.1:
-            place = rng.randrange(len(text))
-            return text[:place] + ("7" if text[place].isdigit() else "z") + text[place + 1 :]
-        if luck < 0.12:
-            return None
-        if luck < 0.24:
-            return text.replace("’", "'").replace(", ", " ").replace(" - ", "-").rstrip(".")
-        return "".join(c for c in normalize("NFD", text.upper()) if not combining(c))
-
-    return changed(values, retype)
 
 
 def _save(source, path):
