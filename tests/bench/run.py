@@ -230,6 +230,8 @@ class Bench:
             "30 types, 50,000 documents": self.data.many_types(LARGE // 2),
             "Tables of 50 rows, 5,000 documents": self.data.statements(5000),
             "Texts of 3 kB, 10,000 documents": self.data.articles(10_000),
+            "References, 50,000 documents": self.data.references(LARGE // 2),
+            "Forms, 30,000 documents": self.data.forms(30_000),
         }
         if self.public:
             shapes["CORD, 50,000 documents"] = self.data.cord(self.public / "cord", LARGE // 2)

@@ -154,6 +154,31 @@ class VariedShapes(Shapes):
 
         return self._drawn("articles", documents, document, _retyped)
 
+    def references(self, documents):
+        def author(rng):
+            return {"family": _word(rng), "given": f"{_word(rng)[0]}."}
+
+        def document(rng):
+            page = rng.randint(1, 900)
+            return {
+                "title": f"{_words(rng, 3)}: {_words(rng, 5).lower()}",
+                "authors": [author(rng) for _ in range(rng.randint(1, 6))],
+                "year": rng.randint(1980, 2026),
+                "pages": f"{page} - {page + rng.randint(1, 30)}",
+                "doi": rng.choice([None, f"10.{rng.randint(1000, 9999)}/j.{rng.randrange(10**6)}"]),
+            }
+
+        return self._drawn("references", documents, document, _retyped)
+
+    def forms(self, documents):
+        """25 answers, each from a short list."""
+        choices = ["Yes", "No", "Not applicable", "Full-time", "Part-time", None]
+
+        def document(rng):
+            return {f"question_{n}": rng.choice(choices) for n in range(25)}
+
+        return self._drawn("forms", documents, document, _retyped)
+
     def cord(self, folder, documents):
         """The receipts of `folder`, over and over."""
         names = sorted(path.name for path in (folder / "gold").iterdir())
