@@ -1,6 +1,6 @@
 """From everything that the gold annotates, as written, to the score, one leniency at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby
 
@@ -16,12 +16,12 @@ from evalregles.auditing.leniencies import (
     leniencies,
     with_only,
 )
-from evalregles.auditing.stages import AS_WRITTEN, LineKey, LineTally, Totals
+from evalregles.auditing.stages import AS_WRITTEN, ONLY_IN_CONTAINERS, LineKey, LineTally, Totals
 from evalregles.comparing.compiled import CompiledRule
 from evalregles.comparing.gain import is_right
 from evalregles.comparing.lists.weights import TooManyItems
 from evalregles.comparing.ruleset import Ruleset
-from evalregles.comparing.verdict import verdict_on
+from evalregles.comparing.verdict import ComparedValue, verdict_on
 
 
 class Line(Struct):
@@ -98,19 +98,26 @@ def ledger(ruleset: Ruleset, tallies: Mapping[LineKey, LineTally], runs: int) ->
 
 def _narrowed(example: Example, rule: CompiledRule, setting: str) -> Example:
     """Of two lists or objects, the first pair of values inside that the setting makes equal, if one is."""
+    if setting in ONLY_IN_CONTAINERS or not isinstance(example.expected, list | dict):
+        return example
     order = leniencies(rule.settings)
     settings = list(map(str, order))
-    if setting not in settings or not isinstance(example.expected, list | dict):
+    if setting not in settings:
         return example
     position = settings.index(setting)
     before, after = with_only(rule, order[:position]), with_only(rule, order[: position + 1])
     with suppress(TooManyItems):
-        sides = example.expected, example.predicted
-        for row in verdict_on(after, *sides, keeps_right=True).right + verdict_on(before, *sides).differences:
+        for row in _candidate_rows(example, before, after):
             path, pair = row.rule.path[len(rule.path) :], (row.expected, row.predicted)
             if is_right(after.at(path).item, *pair) and not is_right(before.at(path).item, *pair):
                 return Example(*pair, example.id)
     return example
+
+
+def _candidate_rows(example: Example, before: CompiledRule, after: CompiledRule) -> Iterator[ComparedValue]:
+    yield from verdict_on(after, example.expected, example.predicted, keeps_right=True).right
+    # Two ways to write null make no right row.
+    yield from verdict_on(before, example.expected, example.predicted).differences
 
 
 def _subtotal(step: str, before: Totals, after: Totals) -> Subtotal:

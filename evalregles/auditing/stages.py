@@ -120,8 +120,7 @@ def ledger_lines(run: ScoredRun, columns: list[FieldColumn]) -> Iterator[tuple[L
                 totals = totals_of(scored.get(key, []))
                 examples = [e for part in parts for e in part.made_right(scored.get(key, []))]
                 if not examples and totals.matched > reached.matched:  # only some of a field's values gain
-                    for part in parts:
-                        part.advance(order, examples)
+                    examples = [e for part in parts for e in islice(part.made_better(order), 1)]
             else:
                 for part in parts:
                     totals.merge(part.advance(order[: number + 1], examples))
@@ -220,6 +219,13 @@ class _Stages:
             if not now.is_right and self.column.documents[n] not in wrong
         )
         return map(self._example, islice(entries, EXAMPLES))
+
+    def made_better(self, allowed: list[Leniency]) -> Iterator[Example]:
+        """The entries that would match more values under these leniencies than at this stage."""
+        column, rule = self.column, with_only(self.column.rule, allowed)
+        for entry, now in self._outcomes.items():
+            if _outcome(rule, column.expected[entry], column.predicted[entry]).matched > now.matched:
+                yield self._example(entry)
 
     def _example(self, entry: int) -> Example:
         column = self.column
