@@ -75,7 +75,7 @@ def _bare(plain: str) -> str:
 IN_CONTEXT = "\0"  # stands for a character whose neighbours may change what becomes of it
 
 
-_FULL_WIDTH_MARKS = "，：；！？（）"
+_PLAIN_MARKS = "\xa0°«»’“”–—€£。、،，：；！？（）"  # beyond ASCII, and the same whatever their neighbours
 
 
 def _plain(value: str, latin: bytes) -> str:
@@ -92,8 +92,8 @@ def _plain_alone(character: str) -> str:
     if " " <= character <= "~":
         return character
     joins_neighbours = "\u1100" <= character <= "\u11ff" or "\u3130" <= character <= "\u318f"
-    is_plain = character.isalpha() or character in "\xa0°«»’“”–—€£。、،"
-    if (is_plain and character < "\ud7a4" and not joins_neighbours) or character in _FULL_WIDTH_MARKS:
+    is_plain_letter = character.isalpha() and character < "\ud7a4" and not joins_neighbours
+    if is_plain_letter or character in _PLAIN_MARKS:
         return accents(unicode(character))
     return IN_CONTEXT
 
